@@ -1,0 +1,60 @@
+//! Packs the library into one deflated text (`library.deflate`) and its index (`library_index.rs`).
+//! One stream, because the scripts share much of their text.
+
+use crate::Result;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::fs;
+use std::io::{Cursor, Read, Seek};
+use std::path::Path;
+use zip::ZipArchive;
+
+/// Our own scripts, laid over Apache's `scripts/` folder.
+const REPLACEMENTS: &str = "library";
+
+pub fn pack(wheel: &[u8], out: &Path) -> Result<()> {
+    let mut wheel = ZipArchive::new(Cursor::new(wheel))?;
+    let mut jar = ZipArchive::new(Cursor::new(entry(&mut wheel, "systemds/SystemDS.jar")?))?;
+    let mut files = BTreeMap::new();
+    for index in 0..jar.len() {
+        let mut file = jar.by_index(index)?;
+        let name = file.name()?.to_string();
+        if name.starts_with("scripts/") && name.ends_with(".dml") {
+            files.insert(name, std::io::read_to_string(&mut file)?);
+        }
+    }
+    for name in ["LICENSE", "NOTICE"] {
+        let text = entry(&mut wheel, &format!("systemds-3.4.0.dist-info/licenses/{name}"))?;
+        files.insert(name.to_string(), String::from_utf8(text)?);
+    }
+    println!("cargo::rerun-if-changed={REPLACEMENTS}");
+    add_folder(Path::new(REPLACEMENTS), "scripts", &mut files)?;
+
+    let (mut text, mut index) = (String::new(), String::new());
+    for (name, content) in &files {
+        writeln!(index, "({name:?}, {}..{}),", text.len(), text.len() + content.len())?;
+        text.push_str(content);
+    }
+    fs::write(out.join("library_index.rs"), format!("&[\n{index}]"))?;
+    fs::write(out.join("library.deflate"), miniz_oxide::deflate::compress_to_vec(text.as_bytes(), 9))?;
+    Ok(())
+}
+
+fn entry(archive: &mut ZipArchive<impl Read + Seek>, name: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    archive.by_name(name)?.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn add_folder(folder: &Path, prefix: &str, files: &mut BTreeMap<String, String>) -> Result<()> {
+    for item in fs::read_dir(folder)? {
+        let item = item?;
+        let name = format!("{prefix}/{}", item.file_name().to_string_lossy());
+        if item.file_type()?.is_dir() {
+            add_folder(&item.path(), &name, files)?;
+        } else {
+            files.insert(name, fs::read_to_string(item.path())?);
+        }
+    }
+    Ok(())
+}

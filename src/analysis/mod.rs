@@ -1,0 +1,9 @@
+//! Facts about a program. An analysis annotates the IR or answers questions, and changes no meaning.
+
+pub mod call_graph;
+pub mod check;
+mod dependence;
+pub mod effects;
+pub mod inputs;
+pub mod liveness;
+pub mod sizes;

@@ -1,0 +1,86 @@
+//! Does what the command line asks, and gives the exit status.
+
+use crate::disk::Disk;
+use crate::report;
+use crate::usage::{self, Action, Explain, Request, Source};
+use hopscotch::resolve::library_text;
+use hopscotch::{Compilation, Diagnostic, Host};
+
+const SCRIPT_ERROR: u8 = 1;
+const BAD_USAGE: u8 = 2;
+/// The compiler recurses over nested code, and a parfor inside a parfor nests on the stack.
+const STACK_BYTES: usize = 64 << 20;
+
+pub fn main() -> u8 {
+    let words =
+        std::env::args_os().skip(1).map(|word| word.into_string().map_err(|word| format!("{word:?} is not UTF-8")));
+    words.collect::<Result<_, _>>().and_then(usage::parse).and_then(|request| serve(&request)).unwrap_or_else(
+        |message| {
+            eprintln!("hopscotch: {message}\nSee hopscotch --help.");
+            BAD_USAGE
+        },
+    )
+}
+
+fn serve(request: &Request) -> Result<u8, String> {
+    let host = Disk::new();
+    let (name, bytes) = match (request.action, &request.source) {
+        (Action::Help, _) => return Ok(show(&host, usage::HELP)),
+        (Action::Version, _) => return Ok(show(&host, concat!("hopscotch ", env!("CARGO_PKG_VERSION"), "\n"))),
+        (Action::Licenses, _) => {
+            return Ok(show(
+                &host,
+                &["NOTICE", "LICENSE"].map(|name| library_text(name).unwrap_or_default()).join("\n"),
+            ));
+        }
+        (_, None) => return Err("give a script: a file, or its text after -s".into()),
+        (_, Some(Source::Text(text))) => ("main.dml", text.clone().into_bytes()),
+        (_, Some(Source::File(path))) => {
+            (path.as_str(), std::fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?)
+        }
+    };
+    let text = hopscotch::formats::text(&bytes).map_err(|fault| format!("cannot read {name}: {fault}"))?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(request.threads).stack_size(STACK_BYTES).build();
+    Ok(pool
+        .map_err(|error| format!("cannot start the threads: {error}"))?
+        .install(|| script(request, name, text, &host)))
+}
+
+fn show(host: &Disk, text: &str) -> u8 {
+    host.print(text);
+    0
+}
+
+fn complain(diagnostics: &[Diagnostic], compilation: &Compilation<'_>) {
+    diagnostics.iter().for_each(|diagnostic| eprint!("{}", report::diagnostic(diagnostic, compilation)));
+}
+
+fn script(request: &Request, name: &str, text: &str, host: &Disk) -> u8 {
+    let started = host.now();
+    let compilation = hopscotch::compile(name, text, &request.options, host);
+    let compile_seconds = (host.now() - started) as f64 / 1e9;
+    complain(&compilation.diagnostics, &compilation);
+    let Some(program) = compilation.program() else { return SCRIPT_ERROR };
+    match request.explain {
+        _ if request.action == Action::PlanJson => {
+            return show(host, &(serde_json::to_string(&compilation.plan()).expect("a plan is plain data") + "\n"));
+        }
+        Some(Explain::Hops | Explain::RecompileHops) => {
+            host.print(&format!("# Plan\n{}\n", hopscotch::ir::text::program(program)))
+        }
+        Some(Explain::Runtime | Explain::RecompileRuntime) => {
+            host.print(&format!("# Instructions\n{}\n", hopscotch::runtime::instructions_text(program)))
+        }
+        None => {}
+    }
+    if request.action == Action::Check {
+        return 0;
+    }
+    let outcome = compilation.run();
+    complain(&outcome.diagnostics[compilation.diagnostics.len()..], &compilation);
+    request
+        .stats
+        .into_iter()
+        .for_each(|count| host.print(&report::statistics(&outcome.profile, compile_seconds, count)));
+    if outcome.ok { 0 } else { SCRIPT_ERROR }
+}

@@ -1,0 +1,66 @@
+//! The native `Host`: real files, standard output and the system's clock.
+
+use hopscotch::host::{Bytes, Host};
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
+
+pub struct Disk {
+    started: Instant,
+    output_closed: AtomicBool,
+}
+
+impl Disk {
+    pub fn new() -> Disk {
+        Disk { started: Instant::now(), output_closed: AtomicBool::new(false) }
+    }
+}
+
+impl Host for Disk {
+    fn read(&self, path: &str) -> io::Result<Bytes> {
+        fs::read(path).map(Bytes::new)
+    }
+
+    fn list(&self, path: &str) -> Option<Vec<String>> {
+        Some(fs::read_dir(path).ok()?.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned()).collect())
+    }
+
+    /// Writes beside the file and renames, so that no reader and no crash sees half of it.
+    fn write(&self, path: &str, bytes: Bytes) -> io::Result<()> {
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let existing = fs::metadata(&target).ok();
+        match &existing {
+            Some(existing) if existing.is_dir() => return Err(io::Error::other("it is a folder")),
+            Some(existing) if existing.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
+            // Renaming would replace a pipe or a device.
+            Some(existing) if !existing.is_file() => return fs::write(&target, &*bytes),
+            _ => {}
+        }
+        let folder = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut staged = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        existing.map_or(Ok(()), |existing| staged.as_file().set_permissions(existing.permissions()))?;
+        staged.write_all(&bytes)?;
+        staged.persist(&target).map(drop).map_err(|failure| failure.error)
+    }
+
+    fn print(&self, text: &str) {
+        self.output_closed.fetch_or(io::stdout().lock().write_all(text.as_bytes()).is_err(), Relaxed);
+    }
+
+    fn now(&self) -> u64 {
+        self.started.elapsed().as_nanos() as u64
+    }
+
+    fn entropy(&self) -> u64 {
+        RandomState::new().hash_one(self.started)
+    }
+
+    /// As when the output is piped to `head`.
+    fn is_cancelled(&self) -> bool {
+        self.output_closed.load(Relaxed)
+    }
+}

@@ -1,0 +1,172 @@
+//! Reads the command line. SystemDS's flags have one dash and open-ended lists, which argument
+//! parsers do not take, so this is by hand.
+
+use hopscotch::Options;
+use hopscotch::data::Scalar;
+use hopscotch::optimize::Disabled;
+
+pub const HELP: &str = "\
+Compiles and runs a DML script.
+
+usage: hopscotch [-f] FILE | -s TEXT  [options]
+
+  -args A B ...          the values of $1, $2...
+  -nvargs K=V ...        the values of $K...
+  -explain [LEVEL]       print the plan: hops, runtime (the default), recompile_hops or recompile_runtime
+  -stats [N]             print times, and the N slowest operators (10)
+  -seed N                fix the numbers that unseeded rand and sample draw
+  -exec singlenode       accepted, as the only mode there is
+  --threads N            how many threads to use (every core)
+  --disable PASS,...     turn off optimizer passes, or all
+  --check                compile, and run nothing
+  --plan-json            print the plan as JSON, and run nothing
+  --licenses             print the licence and notice of the embedded library
+  --help, --version
+
+The exit status is 0, 1 for an error in the script, or 2 for bad usage.
+";
+
+const FLAGS: [&str; 17] = [
+    "-f",
+    "-s",
+    "-args",
+    "-nvargs",
+    "-explain",
+    "-stats",
+    "-seed",
+    "-exec",
+    "--threads",
+    "--disable",
+    "--check",
+    "--plan-json",
+    "--licenses",
+    "--help",
+    "-help",
+    "-h",
+    "--version",
+];
+const MAX_THREADS: usize = 1024;
+
+pub enum Source {
+    File(String),
+    Text(String),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Explain {
+    Hops,
+    Runtime,
+    RecompileHops,
+    RecompileRuntime,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Action {
+    #[default]
+    Run,
+    Check,
+    PlanJson,
+    Help,
+    Version,
+    Licenses,
+}
+
+#[derive(Default)]
+pub struct Request {
+    pub action: Action,
+    pub source: Option<Source>,
+    pub options: Options,
+    pub explain: Option<Explain>,
+    pub stats: Option<usize>,
+    /// 0 is every core.
+    pub threads: usize,
+}
+
+fn number<T: std::str::FromStr>(flag: &str, word: &str) -> Result<T, String> {
+    word.parse().map_err(|_| format!("{flag} needs a whole number, not {word:?}"))
+}
+
+pub fn parse(words: Vec<String>) -> Result<Request, String> {
+    let (mut request, mut words) = (Request::default(), words.into_iter().peekable());
+    // A negative number is a value; any other word with a dash ends a list.
+    let is_value = |word: &String| !word.starts_with('-') || word.parse::<f64>().is_ok();
+    while let Some(flag) = words.next() {
+        let mut value = || words.next().ok_or_else(|| format!("{flag} needs a value"));
+        let arguments = &mut request.options.bindings.arguments;
+        match flag.as_str() {
+            "-f" => request.set_source(Source::File(value()?))?,
+            "-s" => request.set_source(Source::Text(value()?))?,
+            "-args" => arguments.extend((1..).map_while(|position: u32| {
+                Some((position.to_string(), Scalar::from_argument(&words.next_if(is_value)?)))
+            })),
+            "-nvargs" => {
+                while let Some(pair) = words.next_if(is_value) {
+                    let (name, text) =
+                        pair.split_once('=').ok_or_else(|| format!("-nvargs needs NAME=VALUE, not {pair:?}"))?;
+                    arguments.insert(name.trim_start_matches('$').to_string(), Scalar::from_argument(text));
+                }
+            }
+            "-explain" => {
+                request.explain = Some(
+                    words
+                        .next_if(|word| is_value(word) && !word.ends_with(".dml"))
+                        .map_or(Ok(Explain::Runtime), |level| explain_level(&level))?,
+                )
+            }
+            "-stats" => {
+                request.stats = Some(
+                    words
+                        .next_if(|word| word.parse::<usize>().is_ok())
+                        .map_or(Ok(10), |count| number(&flag, &count))?,
+                )
+            }
+            "-seed" => {
+                request.options.seed =
+                    Some(number::<i64>(&flag, &value()?)?).filter(|&seed| seed != -1).map(|seed| seed as u64)
+            }
+            "-exec" if value()?.eq_ignore_ascii_case("singlenode") => {}
+            "-exec" => return Err("-exec takes only singlenode: Hopscotch runs on one machine".into()),
+            "--threads" => {
+                let count = Some(number(&flag, &value()?)?).filter(|count| (1..=MAX_THREADS).contains(count));
+                request.threads = count.ok_or_else(|| format!("--threads must be between 1 and {MAX_THREADS}"))?;
+            }
+            "--disable" => {
+                let explained =
+                    |(message, hint): (String, Option<String>)| format!("{message}: {}", hint.unwrap_or_default());
+                let more =
+                    Disabled::parse(value()?.split(',')).map_err(|fault| explained(fault.into_message_and_hint()))?;
+                request.options.disabled.extend(more);
+            }
+            "--check" => request.action = Action::Check,
+            "--plan-json" => request.action = Action::PlanJson,
+            "--licenses" => request.action = Action::Licenses,
+            "--help" | "-help" | "-h" => request.action = Action::Help,
+            "--version" => request.action = Action::Version,
+            _ if flag.starts_with('-') => {
+                let close =
+                    hopscotch::data::did_you_mean(&flag, FLAGS).map_or(String::new(), |hint| format!(": {hint}"));
+                return Err(format!("there is no option {flag}{close}"));
+            }
+            _ => request.set_source(Source::File(flag))?,
+        }
+    }
+    Ok(request)
+}
+
+fn explain_level(word: &str) -> Result<Explain, String> {
+    match word.to_lowercase().as_str() {
+        "hops" => Ok(Explain::Hops),
+        "runtime" => Ok(Explain::Runtime),
+        "recompile_hops" => Ok(Explain::RecompileHops),
+        "recompile_runtime" => Ok(Explain::RecompileRuntime),
+        _ => Err(format!("-explain takes hops, runtime, recompile_hops or recompile_runtime, not {word:?}")),
+    }
+}
+
+impl Request {
+    fn set_source(&mut self, source: Source) -> Result<(), String> {
+        self.source
+            .replace(source)
+            .map_or(Ok(()), |_| Err("give one script; its arguments follow -args or -nvargs".into()))
+    }
+}

@@ -1,0 +1,28 @@
+//! Allocations whose size a script chooses. They fail with a message, where `Vec` would abort.
+
+use super::text::bytes;
+use super::{Fault, Result, fault};
+
+/// Above this, an operating system may promise memory that it cannot deliver.
+const MAX_BYTES: u64 = 16 << 30;
+
+pub fn zeroed<T: bytemuck::Zeroable>(length: u64) -> Result<Vec<T>> {
+    allocate::<T>(length, |length| bytemuck::try_zeroed_vec(length).ok())
+}
+
+/// An empty vector with room for `length` items.
+pub fn reserved<T>(length: u64) -> Result<Vec<T>> {
+    allocate::<T>(length, |length| {
+        let mut items = Vec::new();
+        items.try_reserve_exact(length).ok().map(|()| items)
+    })
+}
+
+fn allocate<T>(length: u64, make: impl FnOnce(usize) -> Option<Vec<T>>) -> Result<Vec<T>> {
+    let size = length.saturating_mul(size_of::<T>() as u64);
+    usize::try_from(length).ok().filter(|_| size <= MAX_BYTES).and_then(make).ok_or_else(|| exhausted(size))
+}
+
+pub(super) fn exhausted(size: u64) -> Fault {
+    fault!("not enough memory for {}", bytes(size))
+}

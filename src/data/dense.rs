@@ -1,0 +1,104 @@
+//! A matrix that stores every cell, row by row.
+
+use super::kernels::chunks;
+use super::{Result, buffer};
+use faer::MatRef;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dense {
+    rows: usize,
+    cols: usize,
+    cells: Vec<f64>,
+}
+
+impl Dense {
+    pub fn new(rows: usize, cols: usize, cells: Vec<f64>) -> Dense {
+        assert_eq!(cells.len() as u64, rows as u64 * cols as u64);
+        Dense { rows, cols, cells }
+    }
+
+    pub fn column(cells: Vec<f64>) -> Dense {
+        Dense::new(cells.len(), 1, cells)
+    }
+
+    pub fn cell(value: f64) -> Dense {
+        Dense::column(vec![value])
+    }
+
+    pub fn zeros(rows: usize, cols: usize) -> Result<Dense> {
+        let cells = buffer::zeroed(rows as u64 * cols as u64);
+        Ok(Dense { rows, cols, cells: cells.map_err(|fault| fault.within(format!("a dense {rows} x {cols} matrix")))? })
+    }
+
+    /// Calls `fill(row, cells)` on each row of a zero matrix, in parallel where that pays.
+    pub fn from_rows(rows: usize, cols: usize, fill: impl Fn(usize, &mut [f64]) + Sync) -> Result<Dense> {
+        Dense::from_costly_rows(rows, cols, cols, fill)
+    }
+
+    /// `from_rows`, where a row takes about `work` steps.
+    pub fn from_costly_rows(
+        rows: usize,
+        cols: usize,
+        work: usize,
+        fill: impl Fn(usize, &mut [f64]) + Sync,
+    ) -> Result<Dense> {
+        let mut matrix = Dense::zeros(rows, cols)?;
+        chunks::for_row_blocks(&mut matrix.cells, cols, work, &|first, block| {
+            block.chunks_exact_mut(cols).enumerate().for_each(|(offset, row)| fill(first + offset, row));
+        });
+        Ok(matrix)
+    }
+
+    pub fn from_fn(rows: usize, cols: usize, cell: impl Fn(usize, usize) -> f64 + Sync) -> Result<Dense> {
+        Dense::from_rows(rows, cols, |row, cells| {
+            cells.iter_mut().enumerate().for_each(|(col, out)| *out = cell(row, col));
+        })
+    }
+
+    /// A copy that fails cleanly when memory runs out.
+    pub fn try_clone(&self) -> Result<Dense> {
+        let mut cells = buffer::reserved(self.cells.len() as u64)?;
+        cells.extend_from_slice(&self.cells);
+        Ok(Dense { cells, ..*self })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn cols(&self) -> usize {
+        self.cols
+    }
+
+    pub fn cells(&self) -> &[f64] {
+        &self.cells
+    }
+
+    pub fn cells_mut(&mut self) -> &mut [f64] {
+        &mut self.cells
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize, col: usize) -> f64 {
+        self.cells[row * self.cols + col]
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.cells[row * self.cols..][..self.cols]
+    }
+
+    #[inline]
+    pub fn row_mut(&mut self, row: usize) -> &mut [f64] {
+        &mut self.cells[row * self.cols..][..self.cols]
+    }
+
+    /// The same cells in the same order, under other dimensions.
+    pub fn reshaped(self, rows: usize, cols: usize) -> Dense {
+        Dense::new(rows, cols, self.cells)
+    }
+
+    pub fn view(&self) -> MatRef<'_, f64> {
+        MatRef::from_row_major_slice(&self.cells, self.rows, self.cols)
+    }
+}

@@ -1,0 +1,15 @@
+//! Feature transformations: a frame to a matrix and back, under a specification and fitted metadata.
+//!
+//! Fitting writes the metadata, a frame with a column for each input column. Applying and decoding
+//! read nothing but that frame, so it can be saved, and exchanged with SystemDS.
+
+mod apply;
+mod codebook;
+mod decode;
+mod fit;
+mod plan;
+
+pub use apply::{apply, categorical_mask, column_map};
+pub use codebook::ENTRY_SEPARATOR;
+pub use decode::decode;
+pub use fit::fit;

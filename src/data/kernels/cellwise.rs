@@ -1,0 +1,264 @@
+//! Cell-by-cell operators on matrices. An operand that nobody else holds is overwritten in place.
+//!
+//! A result never holds a negative zero (the `+ 0.0` below): the sparse form could not store one,
+//! and `1 / X` would then tell the forms apart.
+
+use super::arithmetic::{BinaryOp, BinaryTask, UnaryOp, UnaryTask};
+use super::chunks;
+use crate::data::{Dense, Matrix, ROOMY_CELLS, Result, Sparse};
+use std::sync::Arc;
+
+/// Changes a run of cells in place, the same way for each cell.
+type Transform<'a> = &'a (dyn Fn(&mut [f64]) + Sync);
+
+pub fn unary(op: UnaryOp, matrix: Arc<Matrix>) -> Result<Matrix> {
+    struct Each<'a>(&'a mut [f64]);
+    impl UnaryTask for Each<'_> {
+        fn run(self, formula: impl Fn(f64) -> f64) {
+            self.0.iter_mut().for_each(|cell| *cell = formula(*cell) + 0.0);
+        }
+    }
+    map(matrix, &|cells| op.dispatch(Each(cells)))
+}
+
+pub fn matrix_with_scalar(op: BinaryOp, matrix: Arc<Matrix>, scalar: f64) -> Result<Matrix> {
+    match op {
+        BinaryOp::Multiply if scalar == 0.0 => Matrix::zeros(matrix.rows(), matrix.cols()),
+        BinaryOp::Power if scalar == 2.0 => map(matrix, &|cells| cells.iter_mut().for_each(|cell| *cell *= *cell)),
+        _ => map(matrix, &|cells| op.dispatch(Update { cells, other: Other::Constant(scalar), swapped: false })),
+    }
+}
+
+pub fn scalar_with_matrix(op: BinaryOp, scalar: f64, matrix: Arc<Matrix>) -> Result<Matrix> {
+    if op == BinaryOp::Multiply {
+        return matrix_with_scalar(op, matrix, scalar);
+    }
+    map(matrix, &|cells| op.dispatch(Update { cells, other: Other::Constant(scalar), swapped: true }))
+}
+
+/// Stays sparse when `transform` keeps a zero.
+pub fn map(matrix: Arc<Matrix>, transform: Transform<'_>) -> Result<Matrix> {
+    if let Matrix::Sparse(sparse) = &*matrix {
+        let mut zero = [0.0];
+        transform(&mut zero);
+        if zero[0] == 0.0 {
+            let values = overwrite(Arc::new(Dense::column(sparse.values().to_vec()).into()), &|_, cells| transform(cells))?;
+            let mut values = values.cells().iter();
+            let mapped = Sparse::from_rows(sparse.rows(), sparse.cols(), |row, out| {
+                sparse.row(row).0.iter().zip(values.by_ref()).for_each(|(&col, &value)| out.push(col as usize, value));
+            });
+            return mapped?.settle();
+        }
+    }
+    Ok(overwrite(matrix, &|_, cells| transform(cells))?.into())
+}
+
+/// Calls `update(first_row, cells)` on blocks of rows. A shared matrix is copied a block at a time,
+/// so that the block is still in the cache when it is updated.
+fn overwrite(matrix: Arc<Matrix>, update: &(dyn Fn(usize, &mut [f64]) + Sync)) -> Result<Dense> {
+    let (rows, cols) = matrix.dims();
+    let (mut result, source) = match &*matrix {
+        Matrix::Dense(source) if Arc::strong_count(&matrix) > 1 => (Dense::zeros(rows, cols)?, Some(source.cells())),
+        _ => (matrix.into_dense()?, None),
+    };
+    chunks::for_row_blocks(result.cells_mut(), cols, cols, &|first, block| {
+        if let Some(source) = source {
+            block.copy_from_slice(&source[first * cols..][..block.len()]);
+        }
+        update(first, block);
+    });
+    Ok(result)
+}
+
+/// `right` has the shape of `left`, or is a row, column or cell that is repeated to fill it.
+pub fn binary(op: BinaryOp, left: Arc<Matrix>, right: Arc<Matrix>) -> Result<Matrix> {
+    let (rows, cols) = left.dims();
+    if rows == 0 || cols == 0 || op == BinaryOp::Multiply && (left.is_all_zero() || right.is_all_zero()) {
+        return Matrix::zeros(rows, cols);
+    }
+    let same_shape = right.dims() == (rows, cols);
+    if let Some(sparse) = sparse_binary(op, &left, &right)? {
+        return sparse.settle();
+    }
+    let swapped = same_shape && !right.is_sparse() && (left.is_sparse() || owned(&right) && !owned(&left));
+    let (target, other) = if swapped { (right, left) } else { (left, right) };
+    let other = if same_shape { other } else { densified(other)? };
+    let result = overwrite(target, &|first, cells| match &*other {
+        Matrix::Dense(other) => {
+            let other = match (same_shape, other.rows(), other.cols()) {
+                (true, ..) => Other::Repeated(&other.cells()[first * cols..][..cells.len()]),
+                (_, 1, 1) => Other::Constant(other.cells()[0]),
+                (_, 1, _) => Other::Repeated(other.cells()),
+                _ => Other::PerRow(&other.cells()[first..], cols),
+            };
+            op.dispatch(Update { cells, other, swapped });
+        }
+        Matrix::Sparse(_) => {
+            let mut expanded = vec![0.0; cols];
+            for (offset, cells) in cells.chunks_exact_mut(cols).enumerate() {
+                other.copy_row(first + offset, &mut expanded);
+                op.dispatch(Update { cells, other: Other::Repeated(&expanded), swapped });
+            }
+        }
+    });
+    Ok(result?.into())
+}
+
+fn owned(matrix: &Arc<Matrix>) -> bool {
+    Arc::strong_count(matrix) == 1
+}
+
+fn densified(matrix: Arc<Matrix>) -> Result<Arc<Matrix>> {
+    Ok(if matrix.is_sparse() { Arc::new(matrix.into_dense()?.into()) } else { matrix })
+}
+
+/// The result, where it is zero wherever a sparse operand is.
+fn sparse_binary(op: BinaryOp, left: &Matrix, right: &Matrix) -> Result<Option<Sparse>> {
+    let (rows, cols) = left.dims();
+    let same_shape = right.dims() == (rows, cols);
+    // With no room for a dense result, `0 / 0` stays zero.
+    let huge_quotient = op == BinaryOp::Divide && left.cell_count() > ROOMY_CELLS;
+    let skips = |result: f64, other: f64| result == 0.0 || op == BinaryOp::Multiply || huge_quotient && other == 0.0;
+    let all = |matrix: &Matrix, test: &dyn Fn(f64) -> bool| {
+        op == BinaryOp::Multiply || (matrix.implicit_zeros() == 0 || test(0.0)) && matrix.stored().iter().all(|&x| test(x))
+    };
+    let result = match (left, right) {
+        (Matrix::Sparse(left), Matrix::Sparse(right)) if same_shape && skips(op.apply(0.0, 0.0), 0.0) => {
+            Sparse::from_rows(rows, cols, |row, out| {
+                merge(left.entries(row), right.entries(row), |col, a, b| out.push(col, op.apply(a, b)));
+            })
+        }
+        (Matrix::Sparse(left), _) if all(right, &|b| skips(op.apply(0.0, b), b)) => {
+            let (last_row, last_col) = (right.rows() - 1, right.cols() - 1);
+            Sparse::from_rows(rows, cols, |row, out| {
+                for (col, a) in left.entries(row) {
+                    out.push(col, op.apply(a, right.get(row.min(last_row), col.min(last_col))));
+                }
+            })
+        }
+        (_, Matrix::Sparse(right)) if same_shape && all(left, &|a| skips(op.apply(a, 0.0), a)) => {
+            Sparse::from_rows(rows, cols, |row, out| {
+                right.entries(row).for_each(|(col, b)| out.push(col, op.apply(left.get(row, col), b)));
+            })
+        }
+        _ => return Ok(None),
+    };
+    result.map(Some)
+}
+
+/// Calls `visit(column, a, b)` for each column that either sparse row has.
+pub fn merge(
+    left: impl Iterator<Item = (usize, f64)>,
+    right: impl Iterator<Item = (usize, f64)>,
+    mut visit: impl FnMut(usize, f64, f64),
+) {
+    let (mut left, mut right) = (left.peekable(), right.peekable());
+    while let Some(col) = left.peek().into_iter().chain(right.peek()).map(|entry| entry.0).min() {
+        let a = left.next_if(|entry| entry.0 == col).map_or(0.0, |entry| entry.1);
+        let b = right.next_if(|entry| entry.0 == col).map_or(0.0, |entry| entry.1);
+        visit(col, a, b);
+    }
+}
+
+/// Every pairing of a column's cells with a row's.
+pub fn outer(op: BinaryOp, column: &Dense, row: &Dense) -> Result<Matrix> {
+    let (rows, cols) = (column.rows(), row.cols());
+    if op == BinaryOp::Equal && rows as u64 * cols as u64 > ROOMY_CELLS {
+        return matches(column.cells(), row.cells())?.settle();
+    }
+    let result = Dense::from_rows(rows, cols, |at, cells| {
+        cells.copy_from_slice(row.cells());
+        op.dispatch(Update { cells, other: Other::Constant(column.cells()[at]), swapped: true });
+    });
+    Ok(result?.into())
+}
+
+/// `outer(column, row, "==")` by sorting: a large one-hot matrix has no room for its zeros.
+fn matches(column: &[f64], row: &[f64]) -> Result<Sparse> {
+    let mut sorted: Vec<_> = row.iter().copied().zip(0..).filter(|(value, _)| !value.is_nan()).collect();
+    sorted.sort_by(|a, b| (a.0 + 0.0).total_cmp(&(b.0 + 0.0)));
+    Sparse::from_rows(column.len(), row.len(), |at, out| {
+        let rest = &sorted[sorted.partition_point(|entry| entry.0 < column[at])..];
+        rest.iter().take_while(|entry| entry.0 == column[at]).for_each(|entry| out.push(entry.1, 1.0));
+    })
+}
+
+/// `cells = cells op other`, or `other op cells` when swapped.
+struct Update<'a> {
+    cells: &'a mut [f64],
+    other: Other<'a>,
+    swapped: bool,
+}
+
+enum Other<'a> {
+    Constant(f64),
+    /// Starts over when it runs out.
+    Repeated(&'a [f64]),
+    /// One value for each row of the given width.
+    PerRow(&'a [f64], usize),
+}
+
+impl Update<'_> {
+    #[inline]
+    fn apply(self, formula: impl Fn(f64, f64) -> f64) {
+        let with_constant = |cells: &mut [f64], b| cells.iter_mut().for_each(|a| *a = formula(*a, b) + 0.0);
+        match self.other {
+            Other::Constant(b) => with_constant(self.cells, b),
+            Other::PerRow(values, cols) => {
+                self.cells.chunks_exact_mut(cols).zip(values).for_each(|(cells, &b)| with_constant(cells, b));
+            }
+            Other::Repeated(values) => {
+                for cells in self.cells.chunks_exact_mut(values.len()) {
+                    cells.iter_mut().zip(values).for_each(|(a, &b)| *a = formula(*a, b) + 0.0);
+                }
+            }
+        }
+    }
+}
+
+impl BinaryTask for Update<'_> {
+    fn run(self, formula: impl Fn(f64, f64) -> f64) {
+        if self.swapped { self.apply(|a, b| formula(b, a)) } else { self.apply(formula) }
+    }
+}
+
+/// One of `ifelse`'s arms: a matrix of the result's shape, or a value for every cell.
+pub enum Arm<'a> {
+    Cells(&'a Matrix),
+    Constant(f64),
+}
+
+impl Arm<'_> {
+    fn get(&self, row: usize, col: usize) -> f64 {
+        match self {
+            Arm::Cells(matrix) => matrix.get(row, col),
+            Arm::Constant(value) => *value,
+        }
+    }
+}
+
+/// `then` where `test` is not zero, and `otherwise` elsewhere.
+pub fn choose(test: &Matrix, then: Arm<'_>, otherwise: Arm<'_>) -> Result<Matrix> {
+    let (rows, cols) = test.dims();
+    let rest = match otherwise {
+        Arm::Constant(0.0) => Some(None),
+        Arm::Cells(Matrix::Sparse(rest)) => Some(Some(rest)),
+        _ => None,
+    };
+    if let (Matrix::Sparse(test), Some(rest)) = (test, rest) {
+        let result = Sparse::from_rows(rows, cols, |row, out| {
+            merge(test.entries(row), rest.into_iter().flat_map(|rest| rest.entries(row)), |col, test, rest| {
+                out.push(col, if test != 0.0 { then.get(row, col) } else { rest });
+            });
+        });
+        return result?.settle();
+    }
+    let result = Dense::from_rows(rows, cols, |row, cells| {
+        match otherwise {
+            Arm::Cells(matrix) => matrix.copy_row(row, cells),
+            Arm::Constant(value) => cells.fill(value),
+        }
+        test.nonzeros_in_row(row).for_each(|(col, _)| cells[col] = then.get(row, col));
+    });
+    Ok(result?.into())
+}

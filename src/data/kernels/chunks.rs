@@ -1,0 +1,44 @@
+//! Cuts work into chunks for the thread pool. Chunk boundaries depend on sizes alone, and partial
+//! results come back in order, so rounding is the same on any number of threads.
+//!
+//! Tasks are `dyn`, which keeps one copy of rayon's machinery in the download.
+
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Roughly the steps that repay handing a chunk to another thread.
+const CHUNK_WORK: usize = 1 << 15;
+/// Bounds the memory that partial results take.
+const MAX_PARTS: usize = 64;
+
+fn items_per_chunk(work_per_item: usize) -> usize {
+    CHUNK_WORK.div_ceil(work_per_item.max(1))
+}
+
+/// Calls `task(first_row, cells)` on blocks of whole rows.
+pub fn for_row_blocks(cells: &mut [f64], cols: usize, work_per_row: usize, task: &(dyn Fn(usize, &mut [f64]) + Sync)) {
+    let rows = items_per_chunk(work_per_row);
+    if (cells.len() as u64) < 2 * rows as u64 * cols as u64 {
+        task(0, cells);
+    } else {
+        for_blocks(cells, cols, rows, task);
+    }
+}
+
+/// Calls `task(first_row, cells)` on blocks of `rows` rows.
+pub fn for_blocks(cells: &mut [f64], cols: usize, rows: usize, task: &(dyn Fn(usize, &mut [f64]) + Sync)) {
+    match cells.len() {
+        0 => {}
+        length if length / cols <= rows => task(0, cells),
+        _ => cells.par_chunks_mut(rows * cols).enumerate().for_each(|(index, block)| task(index * rows, block)),
+    }
+}
+
+/// Calls `task` on consecutive ranges that cover `0..count`. There is always at least one.
+pub fn map_ranges<T: Send>(count: usize, work_per_item: usize, task: &(dyn Fn(Range<usize>) -> T + Sync)) -> Vec<T> {
+    let size = items_per_chunk(work_per_item).max(count.div_ceil(MAX_PARTS));
+    if count < 2 * size {
+        return vec![task(0..count)];
+    }
+    (0..count.div_ceil(size)).into_par_iter().map(|part| task(part * size..count.min((part + 1) * size))).collect()
+}

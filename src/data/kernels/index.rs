@@ -1,0 +1,62 @@
+//! Reading and overwriting a rectangle of a matrix.
+
+use crate::data::{Dense, Matrix, Region, Result, Sparse};
+
+/// The largest sparse matrix that frequent updates may turn dense.
+const MAX_DENSIFIED_CELLS: u64 = 1 << 26;
+
+pub fn slice(matrix: &Matrix, region: &Region) -> Result<Matrix> {
+    let (rows, cols) = region.dims();
+    let (top, left) = (region.rows.start, region.cols.start);
+    match matrix {
+        Matrix::Dense(dense) if cols == 1 => {
+            Ok(Dense::column(region.rows.clone().map(|row| dense.get(row, left)).collect()).into())
+        }
+        Matrix::Dense(dense) => {
+            let copy = |row: usize, out: &mut [f64]| out.copy_from_slice(&dense.row(top + row)[region.cols.clone()]);
+            Ok(Dense::from_rows(rows, cols, copy)?.into())
+        }
+        Matrix::Sparse(sparse) => Sparse::from_rows(rows, cols, |row, out| {
+            sparse.entries_within(top + row, region.cols.clone()).for_each(|(col, value)| out.push(col - left, value));
+        })?
+        .settle(),
+    }
+}
+
+/// `patch` has the region's dimensions.
+pub fn assign(target: &mut Matrix, region: &Region, patch: &Matrix) -> Result<()> {
+    let (top, left) = (region.rows.start, region.cols.start);
+    match target {
+        Matrix::Dense(dense) => {
+            for row in 0..patch.rows() {
+                patch.copy_row(row, &mut dense.row_mut(top + row)[region.cols.clone()]);
+            }
+        }
+        Matrix::Sparse(sparse) => {
+            let (rows, cols) = (sparse.rows(), sparse.cols());
+            let replacement = Sparse::from_rows(patch.rows(), cols, |row, out| {
+                let before = sparse.entries_within(top + row, 0..left);
+                let inside = patch.nonzeros_in_row(row).map(|(col, value)| (left + col, value));
+                let after = sparse.entries_within(top + row, region.cols.end..cols);
+                before.chain(inside).chain(after).for_each(|(col, value)| out.push(col, value));
+            })?;
+            sparse.replace_rows(top, replacement);
+            // Once shifting entries has cost as much as a dense copy would, make that copy.
+            let cells = rows as u64 * cols as u64;
+            let churned = cells <= MAX_DENSIFIED_CELLS && sparse.shifted_entries() > cells;
+            if churned || !Matrix::suits_sparse(rows, cols, sparse.values().len() as u64) {
+                *target = sparse.to_dense()?.into();
+            }
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+pub fn assign_cell(target: &mut Matrix, row: usize, col: usize, value: f64) -> Result<()> {
+    if let Matrix::Dense(dense) = target {
+        dense.row_mut(row)[col] = value + 0.0;
+        return Ok(());
+    }
+    assign(target, &Region { rows: row..row + 1, cols: col..col + 1 }, &Dense::cell(value).into())
+}

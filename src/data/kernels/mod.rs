@@ -1,0 +1,23 @@
+//! The computations. Callers have checked the shapes; kernels fail only on values and on memory.
+//!
+//! No result depends on the number of threads: work is cut by the size of the data (see `chunks`).
+
+pub mod aggregate;
+pub mod arithmetic;
+pub mod cellwise;
+pub mod chunks;
+pub mod convolution;
+pub mod cumulative;
+pub mod decompose;
+pub mod distribution;
+pub mod fourier;
+pub mod index;
+pub mod normalize;
+pub mod product;
+pub mod random;
+pub mod recurrent;
+pub mod reorganize;
+pub mod select;
+pub mod quantile;
+pub mod summation;
+pub mod table;

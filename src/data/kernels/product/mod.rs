@@ -1,0 +1,88 @@
+//! Matrix products: picks a kernel by the operands' forms and shapes.
+
+#[cfg(not(target_arch = "wasm32"))]
+mod native;
+#[cfg(target_arch = "wasm32")]
+mod packed;
+mod sparse;
+
+#[cfg(not(target_arch = "wasm32"))]
+use native::add_product;
+#[cfg(target_arch = "wasm32")]
+use packed::add_product;
+
+use super::chunks;
+use super::summation::{add_scaled, dot};
+use crate::data::{Dense, Matrix, Result};
+use faer::MatRef;
+use rayon::prelude::*;
+
+/// A product with few rows and a long inner dimension is cut along that dimension instead.
+const DEEP: usize = 2048;
+const MAX_DEEP_PARTS: usize = 16;
+const MAX_DEEP_RESULT: usize = 1 << 17;
+
+pub fn multiply(left: &Matrix, right: &Matrix) -> Result<Matrix> {
+    if left.is_all_zero() || right.is_all_zero() {
+        return Matrix::zeros(left.rows(), right.cols());
+    }
+    match (left, right) {
+        (Matrix::Dense(left), Matrix::Dense(right)) => Ok(dense(left.view(), right.view())?.into()),
+        (Matrix::Sparse(left), Matrix::Dense(right)) => sparse::sparse_by_dense(left, right),
+        (Matrix::Dense(left), Matrix::Sparse(right)) => Ok(sparse::dense_by_sparse(left, right)?.into()),
+        (Matrix::Sparse(left), Matrix::Sparse(right)) => sparse::sparse_by_sparse(left, right)?.settle(),
+    }
+}
+
+/// Each view is a `Dense` or its transpose.
+pub fn dense(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Result<Dense> {
+    let (rows, depth, cols) = (left.nrows(), left.ncols(), right.ncols());
+    if rows == 0 || depth == 0 || cols == 0 {
+        return Dense::zeros(rows, cols);
+    }
+    if cols == 1 {
+        return by_vector(left, row_of(right.transpose(), 0));
+    }
+    if rows == 1 {
+        return Ok(by_vector(right.transpose(), row_of(left, 0))?.reshaped(1, cols));
+    }
+    let mut result = Dense::zeros(rows, cols)?;
+    if depth < 2 * DEEP || result.cells().len() > MAX_DEEP_RESULT {
+        add_product(result.cells_mut(), left, right);
+        return Ok(result);
+    }
+    let size = DEEP.max(depth.div_ceil(MAX_DEEP_PARTS));
+    let part = |index: usize| {
+        let (start, mut cells) = (index * size, vec![0.0; rows * cols]);
+        let length = size.min(depth - start);
+        add_product(&mut cells, left.subcols(start, length), right.subrows(start, length));
+        cells
+    };
+    let parts: Vec<Vec<f64>> = (0..depth.div_ceil(size)).into_par_iter().map(part).collect();
+    parts.iter().for_each(|part| add_scaled(result.cells_mut(), 1.0, part));
+    Ok(result)
+}
+
+/// A row whose cells are adjacent in memory.
+fn row_of(matrix: MatRef<'_, f64>, row: usize) -> &[f64] {
+    match matrix.ncols() {
+        1 => std::slice::from_ref(matrix.get(row, 0)),
+        _ => matrix.row(row).try_as_row_major().expect("the caller checked the stride").as_slice(),
+    }
+}
+
+fn by_vector(matrix: MatRef<'_, f64>, vector: &[f64]) -> Result<Dense> {
+    let (rows, depth) = matrix.shape();
+    if matrix.col_stride() == 1 {
+        return Dense::from_costly_rows(rows, 1, depth, |row, out| out[0] = dot(row_of(matrix, row), vector));
+    }
+    // The matrix is stored by columns: add them up, scaled.
+    let parts = chunks::map_ranges(depth, rows.min(512), &|columns| {
+        let mut sum = vec![0.0; rows];
+        columns.for_each(|col| add_scaled(&mut sum, vector[col], row_of(matrix.transpose(), col)));
+        sum
+    });
+    let mut result = Dense::zeros(rows, 1)?;
+    parts.iter().for_each(|part| add_scaled(result.cells_mut(), 1.0, part));
+    Ok(result)
+}

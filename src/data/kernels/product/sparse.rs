@@ -1,0 +1,54 @@
+//! Products with a sparse operand, which skip its zeros.
+
+use crate::data::kernels::chunks;
+use crate::data::kernels::summation::add_scaled;
+use crate::data::{Dense, Matrix, ROOMY_CELLS, Result, Sparse, zeroed};
+
+fn entries_per_row(matrix: &Sparse) -> usize {
+    1 + matrix.values().len() / matrix.rows().max(1)
+}
+
+pub fn sparse_by_dense(left: &Sparse, right: &Dense) -> Result<Matrix> {
+    let (rows, cols) = (left.rows(), right.cols());
+    let add_row = |row: usize, out: &mut [f64]| match out {
+        [only] => *only = left.entries(row).fold(0.0, |sum, (at, value)| sum + value * right.cells()[at]),
+        _ => left.entries(row).for_each(|(at, value)| add_scaled(out, value, right.row(at))),
+    };
+    let most_nonzeros = left.values().len() as u64 * cols as u64;
+    if rows as u64 * cols as u64 > ROOMY_CELLS && Matrix::suits_sparse(rows, cols, most_nonzeros) {
+        return sparse_by_sparse(left, &*Matrix::from(right.try_clone()?).sparse()?)?.settle();
+    }
+    Ok(Dense::from_costly_rows(rows, cols, entries_per_row(left).saturating_mul(cols), add_row)?.into())
+}
+
+pub fn dense_by_sparse(left: &Dense, right: &Sparse) -> Result<Dense> {
+    Dense::from_costly_rows(left.rows(), right.cols(), right.values().len() + right.rows(), |row, out| {
+        for (at, &factor) in left.row(row).iter().enumerate() {
+            right.entries(at).for_each(|(col, value)| out[col] += factor * value);
+        }
+    })
+}
+
+/// Gustavson's method: each result row is gathered in a dense scratch row.
+pub fn sparse_by_sparse(left: &Sparse, right: &Sparse) -> Result<Sparse> {
+    let cols = right.cols();
+    let work = entries_per_row(left).saturating_mul(entries_per_row(right));
+    let parts = chunks::map_ranges(left.rows(), work, &|rows| {
+        let (mut sums, mut touched) = (zeroed::<f64>(cols as u64)?, Vec::new());
+        Sparse::from_rows(rows.len(), cols, |row, out| {
+            for (at, factor) in left.entries(rows.start + row) {
+                for (col, value) in right.entries(at) {
+                    // A sum that cancelled to zero is listed twice; its second visit finds nothing.
+                    if sums[col] == 0.0 {
+                        touched.push(col);
+                    }
+                    sums[col] += factor * value;
+                }
+            }
+            touched.sort_unstable();
+            touched.drain(..).for_each(|col| out.push(col, std::mem::take(&mut sums[col])));
+        })
+    });
+    let parts = parts.into_iter().collect::<Result<Vec<_>>>()?;
+    Sparse::stack(cols, &parts.iter().collect::<Vec<_>>())
+}

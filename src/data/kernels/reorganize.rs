@@ -1,0 +1,143 @@
+//! Moving cells without changing them: transposing, reshaping, binding, diagonals and triangles.
+
+use super::chunks;
+use crate::data::{Dense, Matrix, Result, Sparse};
+use std::sync::Arc;
+
+/// The side of the squares in which a transpose works, so that both matrices stay in the cache.
+const TILE: usize = 32;
+
+pub fn transpose(matrix: Arc<Matrix>) -> Result<Matrix> {
+    let (rows, cols) = matrix.dims();
+    match &*matrix {
+        _ if rows == 1 || cols == 1 => Ok(matrix.into_dense()?.reshaped(cols, rows).into()),
+        Matrix::Dense(dense) => Ok(transpose_dense(dense)?.into()),
+        Matrix::Sparse(sparse) => transpose_sparse(sparse)?.settle(),
+    }
+}
+
+pub fn transpose_dense(matrix: &Dense) -> Result<Dense> {
+    let (rows, cols) = (matrix.rows(), matrix.cols());
+    let mut result = Dense::zeros(cols, rows)?;
+    let band = if matrix.cells().len() < 1 << 16 { cols } else { TILE };
+    chunks::for_blocks(result.cells_mut(), rows, band, &|first, block| {
+        for top in (0..rows).step_by(TILE) {
+            let height = TILE.min(rows - top);
+            for (offset, out) in block.chunks_exact_mut(rows).enumerate() {
+                let column = matrix.cells()[top * cols + first + offset..].iter().step_by(cols);
+                out[top..top + height].iter_mut().zip(column).for_each(|(out, value)| *out = *value);
+            }
+        }
+    });
+    Ok(result)
+}
+
+pub fn transpose_sparse(matrix: &Sparse) -> Result<Sparse> {
+    let entries = (0..matrix.rows()).flat_map(|row| matrix.entries(row).map(move |(col, value)| (col, row, value)));
+    Sparse::from_entries(matrix.cols(), matrix.rows(), entries, |_, new| new)
+}
+
+/// Reads and writes the cells by row, or both by column.
+pub fn reshape(matrix: Arc<Matrix>, rows: usize, cols: usize, by_row: bool) -> Result<Matrix> {
+    let (old_rows, old_cols) = matrix.dims();
+    if matrix.is_sparse() {
+        let moved = matrix.nonzeros().map(|(row, col, value)| {
+            let (row, col) = (row as u64, col as u64);
+            if by_row {
+                let at = row * old_cols as u64 + col;
+                ((at / cols as u64) as usize, (at % cols as u64) as usize, value)
+            } else {
+                let at = col * old_rows as u64 + row;
+                ((at % rows as u64) as usize, (at / rows as u64) as usize, value)
+            }
+        });
+        return Sparse::from_entries(rows, cols, moved, |_, new| new)?.settle();
+    }
+    if by_row {
+        return Ok(matrix.into_dense()?.reshaped(rows, cols).into());
+    }
+    let flipped = Arc::new(transpose(matrix)?).into_dense()?.reshaped(cols, rows);
+    transpose(Arc::new(flipped.into()))
+}
+
+fn binding_suits_sparse(parts: &[&Matrix], rows: usize, cols: usize) -> bool {
+    parts.iter().any(|part| part.is_sparse())
+        && Matrix::suits_sparse(rows, cols, parts.iter().map(|part| part.count_nonzeros()).sum())
+}
+
+/// At least one part, all with the same number of columns.
+pub fn bind_rows(parts: &[&Matrix]) -> Result<Matrix> {
+    let (rows, cols) = (parts.iter().map(|part| part.rows()).sum(), parts[0].cols());
+    if binding_suits_sparse(parts, rows, cols) {
+        let parts = parts.iter().map(|part| part.sparse()).collect::<Result<Vec<_>>>()?;
+        return Ok(Matrix::Sparse(Sparse::stack(cols, &parts.iter().map(|part| &**part).collect::<Vec<_>>())?));
+    }
+    let mut cells = crate::data::reserved(rows as u64 * cols as u64)?;
+    for part in parts {
+        cells.extend_from_slice(part.dense()?.cells());
+    }
+    Ok(Dense::new(rows, cols, cells).into())
+}
+
+/// At least one part, all with the same number of rows.
+pub fn bind_columns(parts: &[&Matrix]) -> Result<Matrix> {
+    let (rows, cols) = (parts[0].rows(), parts.iter().map(|part| part.cols()).sum());
+    let placed = || parts.iter().scan(0, |left, part| Some((std::mem::replace(left, *left + part.cols()), part)));
+    if binding_suits_sparse(parts, rows, cols) {
+        let result = Sparse::from_rows(rows, cols, |row, out| {
+            for (left, part) in placed() {
+                part.nonzeros_in_row(row).for_each(|(col, value)| out.push(left + col, value));
+            }
+        });
+        return Ok(Matrix::Sparse(result?));
+    }
+    let result = Dense::from_rows(rows, cols, |row, out| {
+        placed().for_each(|(left, part)| part.copy_row(row, &mut out[left..left + part.cols()]));
+    });
+    Ok(result?.into())
+}
+
+/// Row `r` of the result is row `source(r)` of `matrix`.
+pub fn gather_rows(matrix: &Matrix, rows: usize, source: &(dyn Fn(usize) -> usize + Sync)) -> Result<Matrix> {
+    match matrix {
+        Matrix::Dense(_) => Ok(Dense::from_rows(rows, matrix.cols(), |row, out| matrix.copy_row(source(row), out))?.into()),
+        Matrix::Sparse(sparse) => Sparse::from_rows(rows, matrix.cols(), |row, out| {
+            sparse.entries(source(row)).for_each(|(col, value)| out.push(col, value));
+        })?
+        .settle(),
+    }
+}
+
+/// A column becomes a diagonal matrix; a square matrix gives its diagonal.
+pub fn diagonal(matrix: &Matrix) -> Result<Matrix> {
+    let size = matrix.rows();
+    if matrix.cols() == 1 {
+        return Sparse::from_rows(size, size, |row, out| out.push(row, matrix.get(row, 0)))?.settle();
+    }
+    Ok(Dense::from_fn(size, 1, |row, _| matrix.get(row, row))?.into())
+}
+
+pub struct Triangle {
+    pub upper: bool,
+    pub with_diagonal: bool,
+    /// Keep the cells' values, instead of marking the triangle with ones.
+    pub values: bool,
+}
+
+pub fn triangle(matrix: &Matrix, triangle: Triangle) -> Result<Matrix> {
+    let (rows, cols) = matrix.dims();
+    let kept = |row: usize| match triangle.upper {
+        true => (row + usize::from(!triangle.with_diagonal)).min(cols)..cols,
+        false => 0..(row + usize::from(triangle.with_diagonal)).min(cols),
+    };
+    match matrix {
+        _ if !triangle.values => Ok(Dense::from_rows(rows, cols, |row, out| out[kept(row)].fill(1.0))?.into()),
+        Matrix::Dense(dense) => {
+            Ok(Dense::from_rows(rows, cols, |row, out| out[kept(row)].copy_from_slice(&dense.row(row)[kept(row)]))?.into())
+        }
+        Matrix::Sparse(sparse) => Sparse::from_rows(rows, cols, |row, out| {
+            sparse.entries_within(row, kept(row)).for_each(|(col, value)| out.push(col, value));
+        })?
+        .settle(),
+    }
+}

@@ -1,0 +1,95 @@
+//! Choosing rows, columns and values by their contents: sorting, compacting and searching.
+
+use super::reorganize;
+use crate::data::{Dense, Matrix, Result, Sparse};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+/// An integer that sorts as the double does, with every NaN last and both zeros alike.
+pub fn sort_key(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    match value {
+        _ if value.is_nan() => u64::MAX,
+        _ if value < 0.0 => !bits,
+        _ => bits | 1 << 63,
+    }
+}
+
+/// The rows in the order of their values in the columns `by`. Ties keep their order either way.
+pub fn sorted_rows(matrix: &Matrix, by: &[usize], decreasing: bool) -> Vec<u32> {
+    let mut order: Vec<u32> = (0..matrix.rows() as u32).collect();
+    let flip = if decreasing { u64::MAX } else { 0 };
+    for &col in by.iter().rev() {
+        let keys = order.iter().map(|&row| sort_key(matrix.get(row as usize, col)) ^ flip);
+        let mut keyed: Vec<(u64, u32)> = keys.zip(0..).collect();
+        keyed.par_sort_unstable();
+        order = keyed.into_iter().map(|(_, position)| order[position as usize]).collect();
+    }
+    order
+}
+
+/// The positions of a vector's non-zero cells.
+pub fn marked(vector: &Matrix) -> Vec<usize> {
+    vector.nonzeros().map(|(row, col, _)| row + col).collect()
+}
+
+pub fn nonempty_rows(matrix: &Matrix) -> Vec<usize> {
+    (0..matrix.rows()).filter(|&row| matrix.stored_in_row(row).iter().any(|&value| value != 0.0)).collect()
+}
+
+pub fn nonempty_columns(matrix: &Matrix) -> Result<Vec<usize>> {
+    let mut used = crate::data::zeroed::<bool>(matrix.cols() as u64)?;
+    matrix.nonzeros().for_each(|(_, col, _)| used[col] = true);
+    Ok((0..matrix.cols()).filter(|&col| used[col]).collect())
+}
+
+pub fn keep_rows(matrix: &Matrix, rows: &[usize]) -> Result<Matrix> {
+    reorganize::gather_rows(matrix, rows.len(), &|row| rows[row])
+}
+
+/// `columns` ascend.
+pub fn keep_columns(matrix: &Matrix, columns: &[usize]) -> Result<Matrix> {
+    match matrix {
+        Matrix::Dense(dense) => Ok(Dense::from_fn(dense.rows(), columns.len(), |row, at| dense.get(row, columns[at]))?.into()),
+        Matrix::Sparse(sparse) => Sparse::from_rows(sparse.rows(), columns.len(), |row, out| {
+            for (col, value) in sparse.entries(row) {
+                if let Ok(at) = columns.binary_search(&col) {
+                    out.push(at, value);
+                }
+            }
+        })?
+        .settle(),
+    }
+}
+
+/// Equality under which NaN matches NaN.
+#[inline]
+pub fn same(a: f64, b: f64) -> bool {
+    (a == b) | (a.is_nan() & b.is_nan())
+}
+
+pub fn contains(matrix: &Matrix, pattern: f64) -> bool {
+    pattern == 0.0 && matrix.implicit_zeros() > 0 || matrix.stored().iter().any(|&value| same(value, pattern))
+}
+
+pub fn contains_row(matrix: &Matrix, pattern: &Matrix) -> bool {
+    let keyed = |matrix, row| Matrix::nonzeros_in_row(matrix, row).map(|(col, value)| (col, sort_key(value)));
+    (0..matrix.rows()).any(|row| keyed(matrix, row).eq(keyed(pattern, 0)))
+}
+
+/// The distinct ones among `values` and `zeros` further zeros, ascending.
+pub fn distinct(values: &[f64], zeros: u64) -> Vec<f64> {
+    let mut seen = FxHashSet::default();
+    let all = values.iter().copied().chain((zeros > 0).then_some(0.0));
+    // Doubles differ in their high bits, and this hash looks mostly at the low ones.
+    let mut distinct: Vec<f64> = all.filter(|&value| seen.insert(sort_key(value).swap_bytes())).collect();
+    distinct.sort_unstable_by_key(|&value| sort_key(value));
+    distinct
+}
+
+pub fn distinct_in_rows(matrix: &Matrix) -> impl Iterator<Item = Vec<f64>> {
+    (0..matrix.rows()).map(|row| {
+        let values = matrix.stored_in_row(row);
+        distinct(values, (matrix.cols() - values.len()) as u64)
+    })
+}

@@ -1,0 +1,135 @@
+//! Counting and aggregating by label. Labels count from 1 and are truncated.
+
+use super::summation::{Sum, sum, sum_pairs};
+use crate::data::text::double;
+use crate::data::{Dense, MAX_DIMENSION, Matrix, Result, Sparse, ensure, fault};
+
+/// A value for each observation, or one for all of them.
+#[derive(Clone, Copy)]
+pub enum Observed<'a> {
+    Each(&'a [f64]),
+    All(f64),
+}
+
+impl Observed<'_> {
+    #[inline]
+    pub fn get(self, at: usize) -> f64 {
+        match self {
+            Observed::Each(values) => values[at],
+            Observed::All(value) => value,
+        }
+    }
+
+    /// Checks the labels and returns the largest. NaN labels nothing.
+    fn largest_label(self, count: usize) -> Result<usize> {
+        let mut largest = 0.0_f64;
+        for at in 0..count {
+            let label = self.get(at);
+            if label < 1.0 {
+                let fault = fault!("labels start at 1, but observation {} has the label {}", at + 1, double::shortest(label));
+                return Err(fault.hint("shift the labels, as in `y + 1`"));
+            }
+            largest = largest.max(label);
+        }
+        Ok(largest as usize)
+    }
+}
+
+/// Adds up the weights for each pair of labels. Pairs beyond the given dimensions are dropped.
+pub fn contingency(
+    count: usize,
+    [row_labels, col_labels, weights]: [Observed<'_>; 3],
+    dims: (Option<usize>, Option<usize>),
+) -> Result<Matrix> {
+    let largest = (row_labels.largest_label(count)?, col_labels.largest_label(count)?);
+    let (rows, cols) = (dims.0.unwrap_or(largest.0), dims.1.unwrap_or(largest.1));
+    ensure!(rows.max(cols) <= MAX_DIMENSION, "a label is above {MAX_DIMENSION}, the most rows or columns of a matrix");
+    let entries = (0..count).filter_map(|at| {
+        let (row, col) = ((row_labels.get(at) as usize).checked_sub(1)?, (col_labels.get(at) as usize).checked_sub(1)?);
+        (row < rows && col < cols).then(|| (row, col, weights.get(at)))
+    });
+    if Matrix::suits_sparse(rows, cols, count as u64) {
+        return Sparse::from_entries(rows, cols, entries, |old, new| old + new)?.settle();
+    }
+    let mut table = Dense::zeros(rows, cols)?;
+    entries.for_each(|(row, col, weight)| table.row_mut(row)[col] += weight);
+    Ok(table.into())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum GroupStatistic {
+    Count,
+    Sum,
+    Mean,
+    Min,
+    Max,
+    Variance,
+    CentralMoment(i32),
+}
+
+/// One row for each group, and a column for each of `target`'s. A group with no members gives 0.
+pub fn grouped(
+    target: &Dense,
+    groups: &[f64],
+    weights: Observed<'_>,
+    group_count: Option<usize>,
+    statistic: GroupStatistic,
+) -> Result<Dense> {
+    let largest = Observed::Each(groups).largest_label(groups.len())?;
+    let (count, cols) = (group_count.unwrap_or(largest), target.cols());
+    ensure!(count <= MAX_DIMENSION, "a group label is above {MAX_DIMENSION}, the most rows of a matrix");
+    let mut result = Dense::zeros(count, cols)?;
+    let mut members: Vec<usize> = (0..groups.len()).filter(|&at| (1..=count).contains(&(groups[at] as usize))).collect();
+    members.sort_by_key(|&at| groups[at] as usize);
+    for group in members.chunk_by(|&a, &b| groups[a] as usize == groups[b] as usize) {
+        for (col, out) in result.row_mut(groups[group[0]] as usize - 1).iter_mut().enumerate() {
+            *out = statistic.of(group.iter().map(|&at| (target.get(at, col), weights.get(at))));
+        }
+    }
+    Ok(result)
+}
+
+impl GroupStatistic {
+    /// Of `(value, weight)` pairs.
+    pub fn of(self, pairs: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
+        let weighted = |term: &dyn Fn(f64) -> f64| {
+            let mut sum = Sum::default();
+            pairs.clone().for_each(|(value, weight)| sum.add(weight * term(value)));
+            sum.value()
+        };
+        let count = weighted(&|_| 1.0);
+        let deviations = |order: i32| {
+            let mean = weighted(&|value| value) / count;
+            weighted(&|value| (value - mean).powi(order))
+        };
+        let values = pairs.clone().map(|pair| pair.0);
+        match self {
+            GroupStatistic::Count => count,
+            GroupStatistic::Sum => weighted(&|value| value),
+            GroupStatistic::Min => values.fold(f64::INFINITY, super::arithmetic::minimum),
+            GroupStatistic::Max => values.fold(f64::NEG_INFINITY, super::arithmetic::maximum),
+            _ if count == 0.0 => 0.0,
+            GroupStatistic::Mean => weighted(&|value| value) / count,
+            GroupStatistic::Variance if count == 1.0 => 0.0,
+            GroupStatistic::Variance => deviations(2) / (count - 1.0),
+            GroupStatistic::CentralMoment(order) => deviations(order) / count,
+        }
+    }
+}
+
+/// The sample covariance, where a weight counts as that many repeats.
+pub fn covariance(x: &[f64], y: &[f64], weights: Observed<'_>) -> f64 {
+    let (count, moment) = match weights {
+        Observed::All(weight) => {
+            let (mean_x, mean_y) = (sum(x) / x.len() as f64, sum(y) / y.len() as f64);
+            (weight * x.len() as f64, weight * sum_pairs(x, y, |x, y| (x - mean_x) * (y - mean_y)))
+        }
+        Observed::Each(weights) => {
+            let count = sum(weights);
+            let [mean_x, mean_y] = [x, y].map(|values| sum_pairs(values, weights, |value, weight| value * weight) / count);
+            let products: Vec<f64> = x.iter().zip(y).map(|(x, y)| (x - mean_x) * (y - mean_y)).collect();
+            (count, sum_pairs(&products, weights, |product, weight| product * weight))
+        }
+    };
+    if count == 1.0 { 0.0 } else { moment / (count - 1.0) + 0.0 }
+}

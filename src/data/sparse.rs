@@ -1,0 +1,180 @@
+//! A matrix that stores only its non-zero cells, in compressed rows.
+
+use super::{Dense, Matrix, Result, buffer};
+use std::ops::Range;
+
+/// Columns ascend within a row, and no stored value is zero.
+#[derive(Clone, Debug)]
+pub struct Sparse {
+    cols: usize,
+    /// Row `r` is `starts[r]..starts[r + 1]` of `columns` and `values`.
+    starts: Vec<usize>,
+    columns: Vec<u32>,
+    values: Vec<f64>,
+    /// Entries that updates have had to shift so far.
+    shifted: u64,
+}
+
+impl Sparse {
+    pub fn empty(rows: usize, cols: usize) -> Result<Sparse> {
+        let starts = buffer::zeroed(rows as u64 + 1)?;
+        Ok(Sparse { cols, starts, columns: Vec::new(), values: Vec::new(), shifted: 0 })
+    }
+
+    /// Calls `fill(row, builder)` for each row in turn, which pushes that row's entries.
+    pub fn from_rows(rows: usize, cols: usize, mut fill: impl FnMut(usize, &mut SparseBuilder)) -> Result<Sparse> {
+        let mut builder = SparseBuilder::new(rows, cols)?;
+        for row in 0..rows {
+            fill(row, &mut builder);
+            builder.end_row()?;
+        }
+        Ok(builder.finish())
+    }
+
+    /// From `(row, column, value)` entries in any order. `merge` settles a repeated cell, oldest first.
+    pub fn from_entries(
+        rows: usize,
+        cols: usize,
+        entries: impl Iterator<Item = (usize, usize, f64)> + Clone,
+        merge: fn(f64, f64) -> f64,
+    ) -> Result<Sparse> {
+        let mut ends = buffer::zeroed::<usize>(rows as u64 + 1)?;
+        entries.clone().for_each(|(row, ..)| ends[row + 1] += 1);
+        (0..rows).for_each(|row| ends[row + 1] += ends[row]);
+        let mut placed = buffer::zeroed::<(u32, f64)>(ends[rows] as u64)?;
+        for (row, col, value) in entries {
+            placed[ends[row]] = (col as u32, value);
+            ends[row] += 1;
+        }
+        Sparse::from_rows(rows, cols, |row, out| {
+            let entries = &mut placed[row.checked_sub(1).map_or(0, |previous| ends[previous])..ends[row]];
+            entries.sort_by_key(|entry| entry.0);
+            for cell in entries.chunk_by(|a, b| a.0 == b.0) {
+                out.push(cell[0].0 as usize, cell[1..].iter().fold(cell[0].1, |old, new| merge(old, new.1)));
+            }
+        })
+    }
+
+    /// One below the other.
+    pub fn stack(cols: usize, parts: &[&Sparse]) -> Result<Sparse> {
+        let mut whole = SparseBuilder::new(parts.iter().map(|part| part.rows()).sum(), cols)?.finish();
+        let entries = parts.iter().map(|part| part.values.len() as u64).sum();
+        (whole.columns, whole.values) = (buffer::reserved(entries)?, buffer::reserved(entries)?);
+        for part in parts {
+            whole.starts.extend(part.starts[1..].iter().map(|start| start + whole.values.len()));
+            whole.columns.extend_from_slice(&part.columns);
+            whole.values.extend_from_slice(&part.values);
+        }
+        Ok(whole)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn cols(&self) -> usize {
+        self.cols
+    }
+
+    /// Every non-zero value, row by row.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> (&[u32], &[f64]) {
+        let range = self.starts[row]..self.starts[row + 1];
+        (&self.columns[range.clone()], &self.values[range])
+    }
+
+    #[inline]
+    pub fn entries(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let (columns, values) = self.row(row);
+        columns.iter().map(|&col| col as usize).zip(values.iter().copied())
+    }
+
+    pub fn entries_within(&self, row: usize, cols: Range<usize>) -> impl Iterator<Item = (usize, f64)> {
+        let skipped = self.row(row).0.partition_point(|&col| (col as usize) < cols.start);
+        let (columns, values) = self.row(row);
+        let rest = columns[skipped..].iter().map(|&col| col as usize).zip(values[skipped..].iter().copied());
+        rest.take_while(move |entry| entry.0 < cols.end)
+    }
+
+    pub fn get(&self, row: usize, col: usize) -> f64 {
+        let (columns, values) = self.row(row);
+        columns.binary_search(&(col as u32)).map_or(0.0, |at| values[at])
+    }
+
+    /// Overwrites as many rows as `replacement` has, from row `first` on.
+    pub fn replace_rows(&mut self, first: usize, replacement: Sparse) {
+        let last = first + replacement.rows();
+        let old = self.starts[first]..self.starts[last];
+        let added = replacement.values.len();
+        if added != old.len() {
+            self.starts[last + 1..].iter_mut().for_each(|start| *start = *start - old.len() + added);
+            self.shifted += (self.values.len() - old.end + self.starts.len() - last) as u64;
+        }
+        for (start, offset) in self.starts[first..=last].iter_mut().zip(replacement.starts) {
+            *start = old.start + offset;
+        }
+        self.columns.splice(old.clone(), replacement.columns);
+        self.values.splice(old, replacement.values);
+    }
+
+    pub fn shifted_entries(&self) -> u64 {
+        self.shifted
+    }
+
+    pub fn to_dense(&self) -> Result<Dense> {
+        Dense::from_rows(self.rows(), self.cols, |row, cells| self.entries(row).for_each(|(col, value)| cells[col] = value))
+    }
+
+    /// This matrix in whichever form suits it.
+    pub fn settle(self) -> Result<Matrix> {
+        let suits = Matrix::suits_sparse(self.rows(), self.cols, self.values.len() as u64);
+        Ok(if suits { Matrix::Sparse(self) } else { Matrix::Dense(self.to_dense()?) })
+    }
+}
+
+/// Builds a sparse matrix row by row, and left to right within a row.
+pub struct SparseBuilder {
+    matrix: Sparse,
+    exhausted: bool,
+}
+
+impl SparseBuilder {
+    pub fn new(rows: usize, cols: usize) -> Result<SparseBuilder> {
+        let mut starts = buffer::reserved(rows as u64 + 1)?;
+        starts.push(0);
+        let matrix = Sparse { cols, starts, columns: Vec::new(), values: Vec::new(), shifted: 0 };
+        Ok(SparseBuilder { matrix, exhausted: false })
+    }
+
+    /// Ignores a zero. If memory runs out, `end_row` says so.
+    #[inline]
+    pub fn push(&mut self, col: usize, value: f64) {
+        let Sparse { columns, values, .. } = &mut self.matrix;
+        if value == 0.0 {
+            return;
+        }
+        if values.try_reserve(1).is_err() || columns.try_reserve(1).is_err() {
+            self.exhausted = true;
+            return;
+        }
+        columns.push(col as u32);
+        values.push(value);
+    }
+
+    #[inline]
+    pub fn end_row(&mut self) -> Result<()> {
+        if self.exhausted {
+            return Err(buffer::exhausted(24 * self.matrix.values.len() as u64));
+        }
+        self.matrix.starts.push(self.matrix.values.len());
+        Ok(())
+    }
+
+    pub fn finish(self) -> Sparse {
+        self.matrix
+    }
+}

@@ -1,0 +1,81 @@
+//! Errors and warnings as users get them: with files, lines and columns in place of spans.
+
+use crate::resolve::Sources;
+use crate::syntax::{Problem, Severity, Span};
+use serde::Serialize;
+use std::fmt;
+
+/// Of a longer call trace, the two ends are kept.
+const MAX_TRACE: usize = 40;
+
+/// Lines and columns count from 1, and columns count characters. The end is just past the last one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+impl Place {
+    pub fn new(span: Span, sources: &Sources<'_>) -> Place {
+        let file = &sources.get(span.file).file;
+        let (start, end) = (file.position(span.start), file.position(span.end));
+        Place { file: file.name.clone(), line: start.line, column: start.column, end_line: end.line, end_column: end.column }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Label {
+    #[serde(flatten)]
+    pub place: Place,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    #[serde(flatten)]
+    pub place: Place,
+    /// Remarks on this place and on others that take part.
+    pub labels: Vec<Label>,
+    /// The calls that led here, innermost first.
+    pub trace: Vec<Place>,
+}
+
+impl Diagnostic {
+    pub fn new(problem: &Problem, sources: &Sources<'_>) -> Diagnostic {
+        let length = problem.trace.len();
+        let kept = problem.trace.iter().enumerate().filter(|(at, _)| *at < MAX_TRACE / 2 || length - at <= MAX_TRACE / 2);
+        Diagnostic {
+            severity: problem.severity,
+            message: problem.message.clone(),
+            hint: problem.hint.clone(),
+            place: Place::new(problem.span, sources),
+            labels: problem.labels.iter().map(|(span, message)| Label { place: Place::new(*span, sources), message: message.clone() }).collect(),
+            trace: kept.map(|(_, &span)| Place::new(span, sources)).collect(),
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// One line, without the source.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: {}: {}", self.place, if self.is_error() { "error" } else { "warning" }, self.message)
+    }
+}

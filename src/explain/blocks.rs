@@ -1,0 +1,137 @@
+//! A function's blocks and their operators.
+
+use crate::diagnostic::Place;
+use crate::ir::{Block, Control, Dag, Function, NodeId, Op, Program, text};
+use crate::resolve::Sources;
+use serde::Serialize;
+
+#[derive(Debug, Serialize)]
+pub struct PlanBlock {
+    /// Counts the function's blocks in source order.
+    pub id: usize,
+    /// `block`, `if`, `while`, `for` or `parfor`.
+    pub kind: &'static str,
+    pub place: Place,
+    /// A plain block's operators, or those of the header.
+    pub nodes: Vec<PlanNode>,
+    pub notes: Vec<String>,
+    pub bodies: Vec<PlanBody>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PlanBody {
+    pub label: &'static str,
+    pub blocks: Vec<PlanBlock>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PlanNode {
+    /// Within its block.
+    pub id: usize,
+    /// `variable`, `constant`, `operator` or `call`.
+    pub kind: &'static str,
+    pub label: String,
+    pub arguments: Vec<Argument>,
+    /// What is known of its value: `100 x 3`, `double`...
+    pub shape: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cols: Option<u64>,
+    /// The variables that it is assigned to, or its part in a header: `condition`, `from`...
+    pub outputs: Vec<String>,
+    /// For a call, the function's position in the plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub callee: Option<usize>,
+    pub place: Place,
+    /// The calls through which it was inlined, innermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<Place>,
+}
+
+/// Another node, or a constant.
+#[derive(Debug, Serialize)]
+pub struct Argument {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constant: Option<String>,
+}
+
+struct Describer<'a> {
+    program: &'a Program,
+    function: &'a Function,
+    sources: &'a Sources<'a>,
+    next_id: usize,
+}
+
+pub fn describe(program: &Program, function: &Function, sources: &Sources<'_>) -> Vec<PlanBlock> {
+    Describer { program, function, sources, next_id: 0 }.blocks(&function.body)
+}
+
+impl Describer<'_> {
+    fn blocks(&mut self, blocks: &[Block]) -> Vec<PlanBlock> {
+        blocks.iter().map(|block| self.block(block)).collect()
+    }
+
+    fn block(&mut self, block: &Block) -> PlanBlock {
+        let (kind, roles, labels): (_, &[&str], &[&str]) = match &block.control {
+            Control::Plain => ("block", &[], &[]),
+            Control::If { .. } => ("if", &["condition"], &["then", "else"]),
+            Control::While { .. } => ("while", &["condition"], &["body"]),
+            Control::For(header) => (if header.parallel.is_some() { "parfor" } else { "for" }, &["from", "to", "step", "par", "tasksize"], &["body"]),
+        };
+        let id = self.next_id;
+        self.next_id += 1;
+        let bodies = labels.iter().zip(block.bodies()).map(|(&label, body)| PlanBody { label, blocks: self.blocks(body) }).collect();
+        PlanBlock { id, kind, place: Place::new(block.origin.span, self.sources), nodes: self.nodes(&block.dag, roles), notes: self.notes(block), bodies }
+    }
+
+    fn notes(&self, block: &Block) -> Vec<String> {
+        let Some(parallel) = block.parallel() else { return Vec::new() };
+        let proof = if parallel.checked { "the iterations are proved independent" } else { "`check=0`: the iterations are taken to be independent" };
+        let merges = parallel.results.iter().map(|&(variable, merge)| format!("`{}` is merged by {}", self.function.variables[variable].name, text::merge(merge)));
+        let ignored = parallel.ignored_options.iter().map(|option| format!("`{option}` only concerns a cluster"));
+        let files = parallel.shares_files.then(|| "the body reads and writes files, so one worker runs it".to_string());
+        std::iter::once(proof.to_string()).chain(merges).chain(ignored).chain(files).collect()
+    }
+
+    fn nodes(&self, dag: &Dag, roles: &[&str]) -> Vec<PlanNode> {
+        let mut outputs = vec![Vec::new(); dag.nodes.len()];
+        dag.writes.iter().for_each(|&(variable, value)| outputs[value.index()].push(self.function.variables[variable].name.to_string()));
+        dag.outputs.iter().zip(roles).for_each(|(output, role)| outputs[output.index()].push(role.to_string()));
+        let argument = |(name, input): (Option<&'static str>, NodeId)| match &dag.nodes[input].op {
+            Op::Literal(scalar) => Argument { name, node: None, constant: Some(scalar.literal()) },
+            _ => Argument { name, node: Some(input.index()), constant: None },
+        };
+        let describe = |(id, outputs): (usize, Vec<String>)| {
+            let node = &dag.nodes[id];
+            let (kind, callee) = match node.op {
+                Op::Absent => return None,
+                Op::Literal(_) if outputs.is_empty() => return None,
+                Op::Literal(_) => ("constant", None),
+                Op::Read { .. } => ("variable", None),
+                Op::Call(callee) => ("call", Some(callee.index())),
+                Op::Eval { .. } | Op::External(_) => ("call", None),
+                _ => ("operator", None),
+            };
+            Some(PlanNode {
+                id,
+                kind,
+                label: text::label(self.program, self.function, dag, node),
+                arguments: text::arguments(dag, node).into_iter().map(argument).collect(),
+                shape: if node.info.is_given() { node.info.without_value().to_string() } else { String::new() },
+                rows: node.info.rows(),
+                cols: node.info.cols(),
+                outputs,
+                callee,
+                place: Place::new(node.origin.span, self.sources),
+                trace: node.origin.chain().skip(1).map(|span| Place::new(span, self.sources)).collect(),
+            })
+        };
+        outputs.into_iter().enumerate().filter_map(describe).collect()
+    }
+}

@@ -1,0 +1,123 @@
+//! How a file is to be read or written: the arguments of `read` and `write`, or a `.mtd` file.
+
+use crate::data::text::counted;
+use crate::data::{CellType, Kind, MAX_DIMENSION, Result, ensure, fault};
+use serde_json::{Map, Value as Json};
+
+pub type DataType = Kind;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Csv,
+    Cells,
+    MatrixMarket,
+    Libsvm,
+    Binary,
+}
+
+const FORMATS: [(&str, Format); 6] = [
+    ("csv", Format::Csv),
+    ("text", Format::Cells),
+    ("ijv", Format::Cells),
+    ("mm", Format::MatrixMarket),
+    ("libsvm", Format::Libsvm),
+    ("binary", Format::Binary),
+];
+
+impl Format {
+    pub fn parse(name: &str) -> Result<Format> {
+        let found = FORMATS.iter().find(|(known, _)| name.eq_ignore_ascii_case(known)).map(|entry| entry.1);
+        found.ok_or_else(|| fault!("the format {name:?} is not supported").hint("the formats are csv, text, mm, libsvm and binary"))
+    }
+
+    pub fn name(self) -> &'static str {
+        FORMATS.iter().find(|entry| entry.1 == self).map_or("", |entry| entry.0)
+    }
+}
+
+/// Keyed as in a `.mtd` file, which uses the names of the arguments.
+#[derive(Clone, Debug, Default)]
+pub struct Settings(Map<String, Json>);
+
+impl Settings {
+    pub fn set(&mut self, key: &str, value: impl Into<Json>) {
+        self.0.insert(key.to_string(), value.into());
+    }
+
+    /// Takes from a `.mtd` file whatever the arguments left open.
+    pub(super) fn complete_from(&mut self, metadata: &[u8]) -> Result<()> {
+        let text = super::lines::text(metadata)?;
+        let described: Map<String, Json> = serde_json::from_str(text).map_err(|error| fault!("it is not a JSON object: {error}"))?;
+        described.into_iter().for_each(|(key, value)| _ = self.0.entry(key).or_insert(value));
+        Ok(())
+    }
+
+    pub(super) fn to_json(&self) -> Vec<u8> {
+        format!("{:#}\n", Json::Object(self.0.clone())).into_bytes()
+    }
+
+    pub(super) fn text(&self, key: &str) -> Option<String> {
+        self.0.get(key).map(plain)
+    }
+
+    pub(super) fn flag(&self, key: &str) -> Option<bool> {
+        self.text(key).map(|text| text.eq_ignore_ascii_case("true"))
+    }
+
+    pub(super) fn number(&self, key: &str) -> Result<Option<f64>> {
+        let parse = |text: String| text.trim().parse().map_err(|_| fault!("`{key}` must be a number, not {text:?}"));
+        self.text(key).map(parse).transpose()
+    }
+
+    /// A negative one stands for "unknown".
+    pub fn count(&self, key: &str) -> Result<Option<usize>> {
+        let count = self.number(key)?.filter(|count| *count >= 0.0);
+        ensure!(count <= Some(MAX_DIMENSION as f64), "`{key}` may be at most {MAX_DIMENSION}");
+        Ok(count.map(|count| count as usize))
+    }
+
+    /// From a list, or from one string with commas.
+    pub(super) fn words(&self, key: &str) -> Vec<String> {
+        match self.0.get(key) {
+            Some(Json::Array(items)) => items.iter().map(plain).collect(),
+            _ => self.text(key).iter().flat_map(|text| text.split_terminator(',')).map(str::to_string).collect(),
+        }
+    }
+
+    pub fn format(&self) -> Result<Option<Format>> {
+        self.text("format").as_deref().map(Format::parse).transpose()
+    }
+
+    pub fn data_type(&self) -> Result<Option<DataType>> {
+        let parse = |name: String| {
+            let kinds = [Kind::Matrix, Kind::Frame, Kind::Scalar, Kind::List];
+            let found = kinds.into_iter().find(|kind| name.eq_ignore_ascii_case(&kind.to_string()));
+            found.ok_or_else(|| fault!("data_type must be matrix, frame, scalar or list, not {name:?}"))
+        };
+        self.text("data_type").map(parse).transpose()
+    }
+
+    /// Strings, unless a schema says otherwise. A schema of one type, or of `*`, covers every column.
+    pub(super) fn column_types(&self, cols: usize) -> Result<Vec<CellType>> {
+        let names = self.words("schema");
+        let types = names.iter().filter(|name| *name != "*").map(|name| CellType::parse(name)).collect::<Result<Vec<_>>>()?;
+        ensure!(types.len() <= 1 || types.len() == cols, "the schema has {}, but the file {}", counted(types.len(), "type"), counted(cols, "column"));
+        let mut all = crate::data::reserved(cols as u64)?;
+        all.extend((0..cols).map(|col| types.get(col).or(types.first()).copied().unwrap_or(CellType::Text)));
+        Ok(all)
+    }
+
+    pub(super) fn check_dimensions(&self, rows: usize, cols: usize) -> Result<()> {
+        for (key, noun, found) in [("rows", "row", rows), ("cols", "column", cols)] {
+            if let Some(stated) = self.count(key)?.filter(|&stated| stated != found) {
+                let fault = fault!("the file holds {}, but `{key}` says {stated}", counted(found, noun));
+                return Err(fault.hint(format!("correct `{key}` in the call or in the .mtd file")));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn plain(value: &Json) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_string)
+}

@@ -1,0 +1,42 @@
+//! Everything the core needs from the outside world. The core itself does no I/O.
+
+use std::io;
+use std::sync::Arc;
+
+pub type Bytes = Arc<Vec<u8>>;
+
+/// Called from any of the pool's threads, but `print` and `write` never from two at once.
+pub trait Host: Sync {
+    /// A missing file is `io::ErrorKind::NotFound`.
+    fn read(&self, path: &str) -> io::Result<Bytes>;
+
+    /// The names in a folder, or `None` where `path` is not one.
+    fn list(&self, path: &str) -> Option<Vec<String>>;
+
+    /// Replaces the whole file, or leaves it as it was.
+    fn write(&self, path: &str, bytes: Bytes) -> io::Result<()>;
+
+    fn print(&self, text: &str);
+
+    /// Nanoseconds since any fixed moment.
+    fn now(&self) -> u64;
+
+    /// Seeds a run that was given no seed.
+    fn entropy(&self) -> u64;
+
+    /// Polled often. Once true, the run ends as soon as it can.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+/// The spelling under which a path is compared: `./a//b/../c` is `a/c`.
+pub fn normalize(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
+            parts.push(part);
+        }
+    }
+    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
+}

@@ -1,0 +1,144 @@
+//! Functions, their variables, and whole programs.
+
+use super::{Block, Node, Op, each_block, index_type};
+use crate::data::{Kind, Result, ScalarType, Value, fault};
+use crate::ops::Info;
+use crate::syntax::Span;
+use std::sync::Arc;
+
+index_type!(FunctionId, Function);
+index_type!(VarId, Variable);
+
+pub const MAIN: FunctionId = FunctionId::new(0);
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub functions: Vec<Function>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Arc<str>,
+    pub span: Span,
+    pub parameters: Vec<Port>,
+    pub results: Vec<Port>,
+    pub variables: Vec<Variable>,
+    pub body: Vec<Block>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Arc<str>,
+    /// Made by the compiler.
+    pub temporary: bool,
+}
+
+/// A parameter or a result.
+#[derive(Clone, Debug)]
+pub struct Port {
+    pub variable: VarId,
+    pub declared: Declared,
+    pub span: Span,
+    /// What is known of its value, on entry or on return.
+    pub info: Info,
+    /// Whether a result is assigned on every path.
+    pub surely_set: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Declared {
+    pub kind: Option<Kind>,
+    pub scalar_type: Option<ScalarType>,
+}
+
+impl Declared {
+    pub const ANY: Declared = Declared { kind: None, scalar_type: None };
+
+    fn check_kind(self, found: &Info, role: impl Fn() -> String) -> Result<()> {
+        match (self.kind, found.kind()) {
+            (Some(wanted), Some(kind)) if wanted != kind => {
+                let conversion = if wanted == Kind::List { "list".to_string() } else { format!("as.{wanted}") };
+                Err(fault!("{} must be a {wanted}, but is {}", role(), found.describe()).hint(format!("convert it with `{conversion}(...)`")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What is known of a result: it has the declared kind, but keeps its own scalar type.
+    pub fn as_result(self, found: &Info) -> Info {
+        match self.kind {
+            Some(kind) if found.kind() != Some(kind) => Info::of_kind(kind),
+            _ => found.clone(),
+        }
+    }
+
+    /// What is known of an argument once it is converted to the declared type.
+    pub fn as_argument(self, found: &Info) -> Info {
+        match self.scalar_type {
+            Some(wanted) => found.constant().and_then(|scalar| scalar.convert(wanted).ok()).map_or(Info::Scalar(Some(wanted)), Info::Constant),
+            None => self.as_result(found),
+        }
+    }
+}
+
+impl Function {
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        each_block(&self.body).flat_map(|block| &block.dag.nodes)
+    }
+
+    pub fn add_variable(&mut self, name: impl Into<Arc<str>>, temporary: bool) -> VarId {
+        self.variables.push(Variable { name: name.into(), temporary });
+        VarId::new(self.variables.len() - 1)
+    }
+
+    fn role(&self, noun: &str, port: &Port) -> String {
+        format!("the {noun} `{}` of `{}`", self.variables[port.variable].name, self.name)
+    }
+
+    pub fn check_argument(&self, position: usize, found: &Info) -> Result<()> {
+        let port = &self.parameters[position];
+        port.declared.check_kind(found, || self.role("argument", port))
+    }
+
+    /// Checks an argument's kind, and converts a scalar to the declared type.
+    #[inline]
+    pub fn admit_argument(&self, position: usize, value: Value) -> Result<Value> {
+        let port = &self.parameters[position];
+        match (&value, port.declared.scalar_type) {
+            (Value::Scalar(scalar), Some(wanted)) if scalar.scalar_type() != wanted => {
+                scalar.convert(wanted).map(Value::Scalar).map_err(|fault| fault.within(self.role("argument", port)))
+            }
+            _ if value.kind() == port.declared.kind => Ok(value),
+            _ => self.check_argument(position, &Info::of(&value)).map(|()| value),
+        }
+    }
+
+    #[inline]
+    pub fn check_result(&self, port: &Port, value: &Value) -> Result<()> {
+        match value.kind() {
+            None => Err(fault!("{} was never assigned", self.role("result", port))),
+            kind if kind == port.declared.kind => Ok(()),
+            _ => port.declared.check_kind(&Info::of(value), || self.role("result", port)),
+        }
+    }
+
+    /// What is known of a call's value.
+    pub fn result_info(&self) -> Info {
+        Info::of_results(self.results.iter().map(|port| port.info.clone()).collect())
+    }
+}
+
+impl Program {
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = FunctionId> + use<> {
+        (0..self.functions.len()).map(FunctionId::new)
+    }
+
+    pub fn result_count(&self, op: &Op) -> usize {
+        match op {
+            Op::Primitive(primitive) => primitive.results.len(),
+            Op::Call(callee) => self.functions[*callee].results.len(),
+            Op::External(external) => external.results.len(),
+            _ => 1,
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Hopscotch compiles, explains and runs DML. `docs/architecture.md` is the map.
+//!
+//! Give `compile` a script, `Options` and a `Host`; then ask the `Compilation` for its plan, or run it.
+
+pub mod analysis;
+mod compiler;
+pub mod data;
+mod diagnostic;
+pub mod explain;
+pub mod formats;
+pub mod host;
+pub mod ir;
+pub mod ops;
+pub mod optimize;
+pub mod resolve;
+pub mod runtime;
+pub mod syntax;
+#[cfg(target_arch = "wasm32")]
+pub mod web;
+
+pub use diagnostic::{Diagnostic, Label, Place};
+pub use host::Host;
+
+use compiler::{Compiler, Optimized};
+use runtime::{Halt, Profile};
+use syntax::{Problem, Span};
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub bindings: resolve::Bindings,
+    pub disabled: optimize::Disabled,
+    /// Fixes the numbers that `rand` and `sample` draw where the script gives no seed.
+    pub seed: Option<u64>,
+}
+
+pub struct Compilation<'h> {
+    compiler: Compiler<'h>,
+    optimized: Option<Optimized>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub struct Outcome {
+    pub ok: bool,
+    pub cancelled: bool,
+    /// Those of the compilation, then those of the run.
+    pub diagnostics: Vec<Diagnostic>,
+    pub profile: Profile,
+}
+
+/// `name` is what diagnostics call the script.
+pub fn compile<'h>(name: &str, text: &str, options: &'h Options, host: &'h dyn Host) -> Compilation<'h> {
+    let compiler = Compiler::new(name, text, options, host);
+    let (optimized, problems) = guarded(&compiler, || compiler.main_program()).unwrap_or_else(|problem| (None, vec![problem]));
+    let diagnostics = problems.iter().map(|problem| Diagnostic::new(problem, &compiler.sources)).collect();
+    Compilation { compiler, optimized, diagnostics }
+}
+
+impl Compilation<'_> {
+    /// `None` if there were errors.
+    pub fn program(&self) -> Option<&ir::Program> {
+        self.optimized.as_ref().map(|optimized| &optimized.program)
+    }
+
+    pub fn plan(&self) -> Option<explain::Plan> {
+        self.optimized.as_ref().map(|optimized| explain::plan(&self.compiler, optimized))
+    }
+
+    /// The text of a file that a diagnostic or a plan names.
+    pub fn source(&self, file: &str) -> Option<&str> {
+        let own = self.compiler.sources.own_scripts().find(|script| script.file.name == file);
+        own.map(|script| script.file.text.as_str()).or_else(|| resolve::library_text(file))
+    }
+
+    /// Runs on the current rayon pool, and is quickest when called from inside it.
+    pub fn run(&self) -> Outcome {
+        let mut outcome = Outcome { ok: false, cancelled: false, diagnostics: self.diagnostics.clone(), profile: Profile::default() };
+        let Some(optimized) = &self.optimized else { return outcome };
+        let problems = match guarded(&self.compiler, || runtime::run(&self.compiler, optimized.clone())) {
+            Err(problem) => vec![problem],
+            Ok(runtime::Finished { halt, mut warnings, profile }) => {
+                (outcome.ok, outcome.cancelled, outcome.profile) = (halt.is_none(), matches!(halt, Some(Halt::Cancelled)), profile);
+                warnings.extend(if let Some(Halt::Failed(error)) = halt { Some(error) } else { None });
+                warnings
+            }
+        };
+        outcome.diagnostics.extend(problems.iter().map(|problem| Diagnostic::new(problem, &self.compiler.sources)));
+        outcome
+    }
+}
+
+/// No input should cause a panic. If one does, the embedding program still gets an answer.
+fn guarded<T>(compiler: &Compiler<'_>, task: impl FnOnce() -> T) -> Result<T, Problem> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(task)).map_err(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Problem::error(Span::new(compiler.sources.main().id, 0, 0), format!("internal error: {cause}")).hint("this is a fault in Hopscotch, not in the script")
+    })
+}

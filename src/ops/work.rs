@@ -1,0 +1,77 @@
+//! How much an operator has to do, in units that a cost model turns into time.
+
+use super::{Info, Shape};
+use crate::data::Matrix;
+
+/// Kinds of work whose units take about the same time on one machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rate {
+    /// A cell read or written in order, with a step or two of arithmetic.
+    Stream,
+    /// A cell visited out of order, or an entry of a sparse matrix.
+    Scatter,
+    /// A cell through `exp`, `log`, `^` or the like.
+    Transcendental,
+    /// A multiplication or an addition in a dense product.
+    Product,
+    /// The same, in a factorization.
+    Factorization,
+    /// A comparison in a sort.
+    Sort,
+    /// A random number.
+    Random,
+    /// A cell parsed, formatted or held in a frame.
+    Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Work {
+    pub rate: Rate,
+    pub units: f64,
+}
+
+impl Rate {
+    pub fn times(self, units: f64) -> Work {
+        Work { rate: self, units }
+    }
+}
+
+impl Shape {
+    /// Whether the runtime is likely to hold such a matrix in the sparse form.
+    pub fn is_sparse(self) -> bool {
+        matches!(self, Shape { rows: Some(rows), cols: Some(cols), nonzeros: Some(count) } if Matrix::suits_sparse(rows as usize, cols as usize, count))
+    }
+
+    /// The dimensions, for arithmetic on costs.
+    pub fn sizes(self) -> Option<(f64, f64)> {
+        Some((self.rows? as f64, self.cols? as f64))
+    }
+}
+
+impl Info {
+    /// The cells that the value holds in memory. A list only refers to its items.
+    pub fn stored_cells(&self) -> Option<f64> {
+        match self {
+            Info::Matrix(shape) if shape.is_sparse() => Some(shape.nonzeros? as f64 + shape.rows? as f64),
+            Info::Matrix(shape) | Info::Frame(shape) => shape.sizes().map(|(rows, cols)| rows * cols),
+            Info::Results(results) => results.iter().map(Info::stored_cells).sum(),
+            Info::Any => None,
+            _ => Some(0.0),
+        }
+    }
+}
+
+/// The cost of most operators: each cell of each input and of the result is touched once.
+pub fn touching_all(inputs: &[&Info], result: &Info) -> Option<Work> {
+    let all = || inputs.iter().copied().chain([result]);
+    let rate = match () {
+        () if all().any(|info| matches!(info, Info::Frame(_))) => Rate::Text,
+        () if all().filter(|info| info.is_matrix()).all(|info| info.shape().is_sparse()) => Rate::Scatter,
+        () => Rate::Stream,
+    };
+    Some(rate.times(all().map(Info::stored_cells).sum::<Option<f64>>()?))
+}
+
+pub fn sorting(count: f64) -> Work {
+    Rate::Sort.times(count * count.max(2.0).log2())
+}

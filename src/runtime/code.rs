@@ -1,0 +1,150 @@
+//! Instructions: plain values over numbered slots. A frame's first slots are its function's
+//! variables, and the rest hold intermediate values.
+
+use super::profile::{Counter, Recorder};
+use crate::data::Value;
+use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
+use crate::ir::{External, Function, FunctionId, Origin, Parallel, Program};
+use crate::ops::{Info, Primitive};
+use std::fmt::Write;
+use std::sync::Arc;
+
+pub type Slot = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operand {
+    Shared(Slot),
+    /// The last use: the value moves out, so an operator may overwrite it.
+    Take(Slot),
+    Constant(u32),
+}
+
+pub struct Application<T> {
+    pub target: T,
+    pub inputs: Box<[Operand]>,
+    /// `None` for a result that nobody uses.
+    pub outputs: Box<[Option<Slot>]>,
+}
+
+pub struct Operator {
+    pub primitive: &'static Primitive,
+    pub counter: Arc<Counter>,
+    /// What the compiler took a file to hold, which has to be confirmed.
+    pub promised: Option<Info>,
+}
+
+pub struct Range {
+    /// The first value, the last and the step.
+    pub bounds: [Operand; 3],
+    pub must_be_whole: bool,
+    /// The positions in `bounds` of the least and the greatest value allowed.
+    pub must_lie_within: Option<[usize; 2]>,
+}
+
+pub struct Parfor {
+    pub range: Range,
+    /// `par` and `tasksize`.
+    pub sizes: [Operand; 2],
+    pub counter: Slot,
+    pub options: Parallel,
+    /// What a worker needs of the frame.
+    pub inherited: Vec<Slot>,
+    /// What each iteration starts afresh: all that the body writes, apart from the results.
+    pub private: Vec<Slot>,
+    pub body: Code,
+}
+
+pub enum Instruction {
+    /// Computes on scalars directly. On anything else, falls back to the operator.
+    Unary { op: UnaryOp, input: Operand, output: Slot, general: Box<Application<Operator>> },
+    Binary { op: BinaryOp, inputs: [Operand; 2], output: Slot, general: Box<Application<Operator>> },
+    Apply(Box<Application<Operator>>),
+    /// An `assign` to the parfor result in this slot.
+    Patch(Box<Application<Slot>>),
+    Call(Box<Application<FunctionId>>),
+    /// Whether it gives a list.
+    Eval(Box<Application<bool>>),
+    External(Box<Application<External>>),
+    Move { from: Operand, to: Slot },
+    Clear(Slot),
+    /// Fails if the variable is unset.
+    Require(Slot),
+    IsSet { variable: Slot, output: Slot },
+    Jump(usize),
+    JumpUnless { test: Operand, target: usize },
+    EnterWhile,
+    /// Counts an iteration of a `while`, and jumps back to its test.
+    Repeat(usize),
+    EnterFor(Box<Range>),
+    /// Sets the counter and jumps to the body, or goes on when the loop is done.
+    Next { counter: Slot, body: usize },
+    LeaveLoop,
+    Parfor(Box<Parfor>),
+    Return,
+    /// The end of a parfor's body.
+    EndIteration,
+}
+
+#[derive(Default)]
+pub struct Code {
+    pub instructions: Vec<Instruction>,
+    /// One for each instruction.
+    pub origins: Vec<Origin>,
+    pub constants: Vec<Value>,
+    pub slot_count: usize,
+}
+
+/// The instructions of a whole program, for `-explain runtime`.
+pub fn text(program: &Program) -> String {
+    let mut out = String::new();
+    for function in &program.functions {
+        _ = writeln!(out, "{}", crate::ir::text::signature(function));
+        super::lower::function(program, function, &Recorder::default()).write_text(program, function, 1, &mut out);
+    }
+    out
+}
+
+impl Code {
+    fn write_text(&self, program: &Program, function: &Function, depth: usize, out: &mut String) {
+        let slot = |slot: &Slot| function.variables.get(*slot as usize).map_or_else(|| format!("${slot}"), |variable| variable.name.to_string());
+        let operand = |operand: &Operand| match operand {
+            Operand::Shared(own) => slot(own),
+            Operand::Take(own) => format!("take {}", slot(own)),
+            Operand::Constant(at) => self.constants[*at as usize].scalar().map_or("_".to_string(), |scalar| scalar.literal()),
+        };
+        let list = |operands: &[Operand]| operands.iter().map(operand).collect::<Vec<_>>().join(", ");
+        let apply = |name: &str, inputs: &[Operand], outputs: &[Option<Slot>]| {
+            let targets = outputs.iter().map(|output| output.as_ref().map_or("_".to_string(), slot)).collect::<Vec<_>>().join(", ");
+            format!("{targets}{}{name}({})", if outputs.is_empty() { "" } else { " = " }, list(inputs))
+        };
+        for (position, instruction) in self.instructions.iter().enumerate() {
+            let text = match instruction {
+                Instruction::Unary { general, .. } | Instruction::Binary { general, .. } | Instruction::Apply(general) => {
+                    apply(general.target.primitive.name, &general.inputs, &general.outputs)
+                }
+                Instruction::Patch(patch) => apply("patch", &patch.inputs, &patch.outputs),
+                Instruction::Call(call) => apply(&format!("call {}", program.functions[call.target].name), &call.inputs, &call.outputs),
+                Instruction::Eval(eval) => apply("eval", &eval.inputs, &eval.outputs),
+                Instruction::External(call) => apply(&format!("external {}", call.target.name), &call.inputs, &call.outputs),
+                Instruction::Move { from, to } => format!("{} = {}", slot(to), operand(from)),
+                Instruction::Clear(own) => format!("clear {}", slot(own)),
+                Instruction::Require(own) => format!("require {}", slot(own)),
+                Instruction::IsSet { variable, output } => format!("{} = exists {}", slot(output), slot(variable)),
+                Instruction::Jump(target) => format!("jump to {target}"),
+                Instruction::JumpUnless { test, target } => format!("unless {}, jump to {target}", operand(test)),
+                Instruction::EnterWhile => "enter while".to_string(),
+                Instruction::Repeat(target) => format!("repeat from {target}"),
+                Instruction::EnterFor(range) => format!("enter for({})", list(&range.bounds)),
+                Instruction::Next { counter, body } => format!("next {}, from {body}", slot(counter)),
+                Instruction::LeaveLoop => "leave loop".to_string(),
+                Instruction::Parfor(parfor) => format!("parfor {}({})", slot(&parfor.counter), list(&parfor.range.bounds)),
+                Instruction::Return => "return".to_string(),
+                Instruction::EndIteration => "end iteration".to_string(),
+            };
+            _ = writeln!(out, "{position:width$}  {text}", width = 4 * depth);
+            if let Instruction::Parfor(parfor) = instruction {
+                parfor.body.write_text(program, function, depth + 1, out);
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Lowers control flow to jumps. `slots.rs` lowers the DAGs.
+
+use super::code::{Code, Instruction, Operand, Parfor, Range, Slot};
+use super::profile::Recorder;
+use super::slots::lower_dag;
+use crate::data::Value;
+use crate::ir::{Block, Control, Function, Loop, Origin, Program, written_in};
+use fixedbitset::FixedBitSet;
+
+pub struct Lowering<'a> {
+    pub program: &'a Program,
+    pub function: &'a Function,
+    pub recorder: &'a Recorder,
+    pub code: Code,
+}
+
+/// Needs liveness.
+pub fn function(program: &Program, function: &Function, recorder: &Recorder) -> Code {
+    let mut lowering = Lowering::new(program, function, recorder);
+    let mut parameters = FixedBitSet::with_capacity(function.variables.len());
+    parameters.extend(function.parameters.iter().map(|port| port.variable.index()));
+    let origin = Origin::at(function.span);
+    lowering.body(&function.body, &parameters, &crate::analysis::liveness::at_return(function), &origin);
+    lowering.emit(Instruction::Return, &origin);
+    lowering.code
+}
+
+impl<'a> Lowering<'a> {
+    fn new(program: &'a Program, function: &'a Function, recorder: &'a Recorder) -> Lowering<'a> {
+        Lowering { program, function, recorder, code: Code { slot_count: function.variables.len(), ..Code::default() } }
+    }
+
+    pub fn emit(&mut self, instruction: Instruction, origin: &Origin) -> usize {
+        self.code.instructions.push(instruction);
+        self.code.origins.push(origin.clone());
+        self.code.instructions.len() - 1
+    }
+
+    pub fn constant(&mut self, value: Value) -> u32 {
+        self.code.constants.push(value);
+        self.code.constants.len() as u32 - 1
+    }
+
+    /// Points an earlier jump at the next instruction.
+    fn land(&mut self, jump: usize) {
+        let here = self.code.instructions.len();
+        if let Instruction::Jump(target) | Instruction::JumpUnless { target, .. } = &mut self.code.instructions[jump] {
+            *target = here;
+        }
+    }
+
+    /// A value that no path reads again would hold on to its memory, and force an alias to be copied.
+    fn clear_dead(&mut self, was_live: &FixedBitSet, is_live: &FixedBitSet, origin: &Origin) {
+        was_live.difference(is_live).for_each(|variable| _ = self.emit(Instruction::Clear(variable as Slot), origin));
+    }
+
+    fn body(&mut self, blocks: &[Block], before: &FixedBitSet, after: &FixedBitSet, origin: &Origin) {
+        self.clear_dead(before, blocks.first().map_or(after, |first| &first.live.before), origin);
+        blocks.iter().for_each(|block| self.block(block));
+    }
+
+    fn block(&mut self, block: &Block) {
+        let (origin, live) = (&block.origin, &block.live);
+        if let Control::While { .. } = block.control {
+            self.emit(Instruction::EnterWhile, origin);
+        }
+        let start = self.code.instructions.len();
+        let outputs = lower_dag(self, &block.dag, &live.after_dag);
+        match &block.control {
+            Control::Plain => {}
+            Control::If { then, otherwise } => {
+                let skip_then = self.emit(Instruction::JumpUnless { test: outputs[0], target: 0 }, origin);
+                self.body(then, &live.after_dag, &live.after, origin);
+                let skip_otherwise = self.emit(Instruction::Jump(0), origin);
+                self.land(skip_then);
+                self.body(otherwise, &live.after_dag, &live.after, origin);
+                self.land(skip_otherwise);
+            }
+            Control::While { body } => {
+                let exit = self.emit(Instruction::JumpUnless { test: outputs[0], target: 0 }, origin);
+                self.body(body, &live.after_dag, &live.after_dag, origin);
+                self.emit(Instruction::Repeat(start), origin);
+                self.land(exit);
+                self.emit(Instruction::LeaveLoop, origin);
+            }
+            Control::For(header) if header.parallel.is_some() => self.parfor(block, header, &outputs),
+            Control::For(header) => {
+                self.emit(Instruction::EnterFor(Box::new(range(header, &outputs))), origin);
+                let first = self.emit(Instruction::Jump(0), origin);
+                self.body(&header.body, &live.after_dag, &live.after_dag, origin);
+                self.land(first);
+                self.emit(Instruction::Next { counter: header.variable.index() as Slot, body: first + 1 }, origin);
+                self.emit(Instruction::LeaveLoop, origin);
+            }
+        }
+        if block.is_loop() {
+            self.clear_dead(&live.after_dag, &live.after, origin);
+        }
+    }
+
+    fn parfor(&mut self, block: &Block, header: &Loop, outputs: &[Operand]) {
+        let (mut body, options) = (Lowering::new(self.program, self.function, self.recorder), header.parallel.clone().unwrap_or_default());
+        header.body.iter().for_each(|block| body.block(block));
+        body.emit(Instruction::EndIteration, &block.origin);
+        let private = written_in(&header.body).into_iter().filter(|variable| options.results.iter().all(|result| result.0 != *variable));
+        let parfor = Parfor {
+            range: range(header, outputs),
+            sizes: [outputs[3], outputs[4]],
+            counter: header.variable.index() as Slot,
+            inherited: block.live.after_dag.ones().map(|variable| variable as Slot).collect(),
+            private: private.map(|variable| variable.index() as Slot).collect(),
+            options,
+            body: body.code,
+        };
+        self.emit(Instruction::Parfor(Box::new(parfor)), &block.origin);
+    }
+}
+
+fn range(header: &Loop, outputs: &[Operand]) -> Range {
+    Range { bounds: [outputs[0], outputs[1], outputs[2]], must_be_whole: header.assumed_whole, must_lie_within: header.assumed_bounded }
+}

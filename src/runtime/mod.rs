@@ -1,0 +1,60 @@
+//! Runs a program: lowers it to instructions over numbered slots, and steps through them.
+
+mod calls;
+mod code;
+mod lower;
+mod machine;
+mod output;
+mod parfor;
+mod profile;
+mod site;
+mod slots;
+mod unit;
+
+pub use code::text as instructions_text;
+pub use profile::{OperatorProfile, ParforProfile, Profile};
+pub use unit::Unit;
+
+use crate::compiler::{Compiler, Optimized};
+use crate::syntax::Problem;
+use elsa::sync::FrozenMap;
+use machine::Machine;
+use output::HostSink;
+use profile::Recorder;
+
+/// Why a run ended early.
+#[derive(Debug)]
+pub enum Halt {
+    Failed(Problem),
+    Cancelled,
+}
+
+impl From<Problem> for Halt {
+    fn from(problem: Problem) -> Halt {
+        Halt::Failed(problem)
+    }
+}
+
+pub struct Finished {
+    pub halt: Option<Halt>,
+    pub warnings: Vec<Problem>,
+    pub profile: Profile,
+}
+
+/// What the machines of one run share.
+struct Run<'c> {
+    compiler: &'c Compiler<'c>,
+    seed: u64,
+    recorder: Recorder,
+    /// What `eval` has compiled so far.
+    evaluated: FrozenMap<calls::EvalKey, Box<Result<Unit, Problem>>>,
+}
+
+/// Call it from inside the thread pool: each call into the pool from outside is slow.
+pub fn run(compiler: &Compiler<'_>, program: Optimized) -> Finished {
+    let (host, unit) = (compiler.host, Unit::new(program));
+    let seed = compiler.options.seed.unwrap_or_else(|| host.entropy());
+    let (run, sink, started) = (Run { compiler, seed, recorder: Recorder::default(), evaluated: FrozenMap::new() }, HostSink::new(host), host.now());
+    let halt = Machine::new(&run, &sink).run_main(&unit).err();
+    Finished { halt, warnings: sink.into_warnings(), profile: run.recorder.profile(&compiler.sources, host.now() - started) }
+}

@@ -1,0 +1,95 @@
+//! What iterations do to a parfor's results, and how that is merged when the loop ends.
+
+use super::sums::SumTree;
+use crate::data::kernels::{cellwise, select};
+use crate::data::{Region, Result, Value, ensure};
+use crate::ir::{Merge, VarId};
+use crate::ops::{self, Info};
+use crate::runtime::Halt;
+use crate::runtime::code::{Application, Slot};
+use crate::runtime::machine::{Frame, Machine};
+
+pub struct Change {
+    pub slot: Slot,
+    /// `None` replaces the whole value.
+    pub region: Option<Region>,
+    pub value: Value,
+}
+
+/// In a worker: the variables that its parfor merges by patches, and the changes of its current task.
+#[derive(Default)]
+pub struct PatchLog {
+    /// Each with whether the body reads it. If not, the worker never needs a copy of its own.
+    pub patched: Vec<(Slot, bool)>,
+    pub changes: Vec<Change>,
+}
+
+impl PatchLog {
+    fn record(&mut self, target: &mut Value, change: Change) -> Result<()> {
+        let read = self.patched.iter().find(|patched| patched.0 == change.slot).map(|patched| patched.1);
+        match &change.region {
+            _ if read == Some(false) => {}
+            Some(region) => ops::assign(target, region, &change.value)?,
+            None => *target = change.value.clone(),
+        }
+        self.changes.extend(read.map(|_| change));
+        Ok(())
+    }
+}
+
+impl<'r> Machine<'r> {
+    pub fn patch(&mut self, frame: &Frame<'r>, patch: &Application<Slot>) -> Result<(), Halt> {
+        let arguments: [Value; 6] = std::array::from_fn(|at| self.fetch(frame, patch.inputs[at]));
+        let region = ops::assigned_region(&arguments).map_err(|fault| self.fail(frame, fault))?;
+        let [mut target, value, ..] = arguments;
+        self.patches.record(&mut target, Change { slot: patch.target, region: Some(region), value }).map_err(|fault| self.fail(frame, fault))?;
+        self.set_all(frame, &patch.outputs, [target]);
+        Ok(())
+    }
+
+    /// The workers are gone by now, so the results are changed in place.
+    pub(super) fn merge(&mut self, frame: &Frame<'r>, results: &[(VarId, Merge)], changes: impl Iterator<Item = Change>, sums: Vec<SumTree>) -> Result<()> {
+        // Only the outermost frame of a worker holds the results of an enclosing parfor.
+        let (mut unlogged, is_outermost) = (PatchLog::default(), self.waiting.is_empty());
+        let log = if is_outermost { &mut self.patches } else { &mut unlogged };
+        for change in changes {
+            log.record(&mut self.slots[frame.base + change.slot as usize], change)?;
+        }
+        for ((variable, _), sum) in results.iter().zip(sums).filter(|((_, merge), _)| matches!(merge, Merge::Sum { .. })) {
+            let total = &mut self.slots[frame.base + variable.index()];
+            ensure!(total.scalar().is_err(), "a parfor cannot add to a scalar: use a 1 x 1 matrix");
+            if let Value::Matrix(_) = total {
+                *total = sum.added_to(std::mem::take(total).into_matrix()?)?.into();
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Lists how `after` differs from `before`. A scalar keeps its value on entry.
+pub fn differences(slot: Slot, before: &Value, after: &Value, changes: &mut Vec<Change>) {
+    if !after.is_set() || after.scalar().is_ok() || after.is_same_object(before) {
+        return;
+    }
+    let mut cell = |row: usize, col: usize, value: Value| changes.push(Change { slot, region: Some(Region { rows: row..row + 1, cols: col..col + 1 }), value });
+    match (before, after) {
+        _ if Info::of(before).shape().dims() != Info::of(after).shape().dims() => changes.push(Change { slot, region: None, value: after.clone() }),
+        (Value::Matrix(before), Value::Matrix(after)) => (0..before.rows()).for_each(|row| {
+            cellwise::merge(before.nonzeros_in_row(row), after.nonzeros_in_row(row), |col, old, new| {
+                if !select::same(old, new) {
+                    cell(row, col, new.into());
+                }
+            });
+        }),
+        (Value::Frame(old), Value::Frame(new)) => {
+            for (row, col) in (0..old.rows()).flat_map(|row| (0..old.cols()).map(move |col| (row, col))).filter(|&(row, col)| old.get(row, col) != new.get(row, col)) {
+                cell(row, col, new.slice(&Region { rows: row..row + 1, cols: col..col + 1 }).into());
+            }
+        }
+        (Value::List(old), Value::List(new)) => {
+            let differs = |&at: &usize| !old.items()[at].is_same_object(&new.items()[at]) && (new.items()[at].scalar().is_err() || old.items()[at].scalar() != new.items()[at].scalar());
+            (0..old.items().len()).filter(differs).for_each(|at| cell(at, 0, new.slice(at..at + 1).into()));
+        }
+        _ => changes.push(Change { slot, region: None, value: after.clone() }),
+    }
+}

@@ -1,0 +1,106 @@
+//! One worker of a parfor: a machine of its own, which runs task after task.
+
+use super::Shared;
+use super::changes::differences;
+use super::ledger::TaskSink;
+use super::sums::SumTree;
+use crate::data::kernels::arithmetic::BinaryOp;
+use crate::data::kernels::cellwise;
+use crate::data::{Matrix, Result, Sparse, Value};
+use crate::ir::Merge;
+use crate::ops;
+use crate::runtime::Halt;
+use crate::runtime::code::Slot;
+use crate::runtime::machine::{Frame, LoopState, Machine};
+use crate::runtime::output::Sink;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub(super) fn work(shared: &Shared<'_, '_>) {
+    let (sink, mut worker) = (TaskSink::new(&shared.ledger), None);
+    while let Some(task) = shared.schedule.take() {
+        sink.begin(&task);
+        let worker = worker.get_or_insert_with(|| Worker::new(shared, &sink));
+        let halt = if sink.is_abandoned() { Some(Halt::Cancelled) } else { worker.run(task.clone()).err() };
+        let stops = halt.is_some();
+        sink.finish(task, std::mem::take(&mut worker.machine.patches.changes), halt);
+        if stops {
+            return;
+        }
+    }
+}
+
+struct Worker<'w> {
+    shared: &'w Shared<'w, 'w>,
+    machine: Machine<'w>,
+    /// For each result, what it is when an iteration starts, and this task's sums.
+    results: Vec<(Value, SumTree)>,
+}
+
+impl<'w> Worker<'w> {
+    fn new(shared: &'w Shared<'w, 'w>, sink: &'w dyn Sink) -> Worker<'w> {
+        shared.busy_workers.fetch_add(1, Relaxed);
+        let (parent, parfor, mut machine) = (shared.parent, shared.parfor, Machine::new(shared.parent.run, sink));
+        machine.slots.resize(parfor.body.slot_count, Value::Unset);
+        parfor.inherited.iter().for_each(|&slot| machine.slots[slot as usize] = shared.on_entry(slot as usize).clone());
+        machine.loops = parent.loops.iter().copied().chain([LoopState { started: 0, iterations: None }]).collect();
+        (machine.outer_callers, machine.parfor_depth) = (&shared.callers, parent.parfor_depth + 1);
+        let mut results = Vec::new();
+        for &(variable, merge) in &parfor.options.results {
+            let start = match (merge, shared.on_entry(variable.index())) {
+                (Merge::Sum { read: false }, Value::Matrix(total)) if let Ok(zeros) = Sparse::empty(total.rows(), total.cols()) => Matrix::Sparse(zeros).into(),
+                (_, value) => value.clone(),
+            };
+            if let Merge::Patches { read } = merge {
+                machine.patches.patched.push((variable.index() as Slot, read));
+            }
+            machine.slots[variable.index()] = start.clone();
+            results.push((start, SumTree::default()));
+        }
+        Worker { shared, machine, results }
+    }
+
+    fn run(&mut self, task: std::ops::Range<u64>) -> Result<(), Halt> {
+        let (shared, parfor) = (self.shared, self.shared.parfor);
+        let (body, depth) = (Frame { code: &parfor.body, position: 0, base: 0, ..shared.frame }, self.machine.loops.len());
+        for iteration in task {
+            let logged = self.machine.patches.changes.len();
+            self.machine.loops[depth - 1].started = iteration + 1;
+            self.machine.set(&body, parfor.counter, Value::Scalar(shared.iterations.value(iteration)));
+            self.machine.execute(body)?;
+            self.end_iteration(iteration, logged).map_err(|fault| self.machine.fail(&shared.frame, fault))?;
+            self.machine.poll()?;
+        }
+        let mut sums = self.results.iter().zip(&shared.sums);
+        sums.try_for_each(|((_, own), all)| own.drain_into(all)).map_err(|fault| self.machine.fail(&shared.frame, fault))
+    }
+
+    /// Collects what the iteration did, and puts back the state on entry. `logged` changes came before it.
+    fn end_iteration(&mut self, iteration: u64, logged: usize) -> Result<()> {
+        let (parfor, Machine { slots, patches, .. }) = (self.shared.parfor, &mut self.machine);
+        parfor.private.iter().for_each(|&slot| slots[slot as usize] = self.shared.on_entry(slot as usize).clone());
+        for (&(variable, merge), (start, sums)) in parfor.options.results.iter().zip(&self.results) {
+            let (slot, value) = (variable.index() as Slot, &mut slots[variable.index()]);
+            match merge {
+                // Where it is proved that no other iteration looks at these cells, they can stay as they are.
+                Merge::Patches { read } if !read || parfor.options.checked => {}
+                Merge::Patches { .. } => {
+                    let mut regions = patches.changes[logged..].iter().filter(|change| change.slot == slot).flat_map(|change| &change.region);
+                    regions.try_for_each(|region| ops::assign(value, region, &ops::slice(start, region)?))?;
+                }
+                Merge::Sum { .. } => sums.add_iteration(iteration, added(start, std::mem::replace(value, start.clone()))?)?,
+                Merge::Compare => differences(slot, start, &std::mem::replace(value, start.clone()), &mut patches.changes),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What an iteration added to `start`.
+fn added(start: &Value, end: Value) -> Result<Option<Arc<Matrix>>> {
+    match (start, end) {
+        (Value::Matrix(start), Value::Matrix(end)) if start.stored().is_empty() => Ok((!Arc::ptr_eq(start, &end)).then_some(end)),
+        (Value::Matrix(start), Value::Matrix(end)) => Ok(Some(Arc::new(cellwise::binary(BinaryOp::Subtract, end, start.clone())?))),
+        _ => Ok(None),
+    }
+}

@@ -1,0 +1,106 @@
+//! Where a run's time went.
+
+use crate::diagnostic::Place;
+use crate::host::Host;
+use crate::ir::Origin;
+use crate::resolve::Sources;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+/// Reading the clock costs as much as a quick operator, so past its first runs such a one is timed only now and then.
+const QUICK_NANOS: u64 = 20_000;
+const SAMPLING: u64 = 32;
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Profile {
+    pub seconds: f64,
+    pub threads: usize,
+    /// Slowest first. Arithmetic on scalars is not listed.
+    pub operators: Vec<OperatorProfile>,
+    pub parfors: Vec<ParforProfile>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OperatorProfile {
+    pub name: &'static str,
+    #[serde(flatten)]
+    pub place: Place,
+    /// The calls through which it was inlined, innermost first.
+    pub trace: Vec<Place>,
+    pub count: u64,
+    /// Summed over threads.
+    pub seconds: f64,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ParforProfile {
+    #[serde(flatten)]
+    pub place: Place,
+    pub runs: u64,
+    pub iterations: u64,
+    /// The most workers that took iterations in one run of the loop.
+    pub workers: usize,
+}
+
+#[derive(Default)]
+pub struct Counter {
+    runs: AtomicU64,
+    timed_runs: AtomicU64,
+    nanos: AtomicU64,
+}
+
+impl Counter {
+    #[inline]
+    pub fn measure<T>(&self, host: &dyn Host, task: impl FnOnce() -> T) -> T {
+        let run = self.runs.fetch_add(1, Relaxed);
+        let timed = run < SAMPLING || run.is_multiple_of(SAMPLING) || self.nanos.load(Relaxed) > QUICK_NANOS * self.timed_runs.load(Relaxed);
+        let started = timed.then(|| host.now());
+        let outcome = task();
+        if let Some(started) = started {
+            self.nanos.fetch_add(host.now().saturating_sub(started), Relaxed);
+            self.timed_runs.fetch_add(1, Relaxed);
+        }
+        outcome
+    }
+
+    fn seconds(&self) -> f64 {
+        self.nanos.load(Relaxed) as f64 / 1e9 * self.runs.load(Relaxed) as f64 / self.timed_runs.load(Relaxed).max(1) as f64
+    }
+}
+
+#[derive(Default)]
+pub struct Recorder {
+    operators: Mutex<FxHashMap<(Origin, &'static str), Arc<Counter>>>,
+    /// Runs, iterations and the most workers.
+    parfors: Mutex<FxHashMap<crate::syntax::Span, (u64, u64, usize)>>,
+}
+
+impl Recorder {
+    pub fn counter(&self, origin: &Origin, name: &'static str) -> Arc<Counter> {
+        self.operators.lock().unwrap().entry((origin.clone(), name)).or_default().clone()
+    }
+
+    pub fn parfor(&self, origin: &Origin, iterations: u64, workers: usize) {
+        let mut parfors = self.parfors.lock().unwrap();
+        let seen = parfors.entry(origin.span).or_default();
+        *seen = (seen.0 + 1, seen.1.saturating_add(iterations), seen.2.max(workers));
+    }
+
+    pub fn profile(&self, sources: &Sources<'_>, nanos: u64) -> Profile {
+        let operator = |((origin, name), counter): (&(Origin, &'static str), &Arc<Counter>)| {
+            let (count, trace) = (counter.runs.load(Relaxed), origin.chain().skip(1).map(|span| Place::new(span, sources)));
+            (count > 0).then(|| OperatorProfile { name, place: Place::new(origin.span, sources), trace: trace.collect(), count, seconds: counter.seconds() })
+        };
+        let mut operators: Vec<_> = self.operators.lock().unwrap().iter().filter_map(operator).collect();
+        operators.sort_by(|a, b| b.seconds.total_cmp(&a.seconds).then_with(|| a.place.cmp(&b.place)));
+        let parfor = |(&span, &(runs, iterations, workers))| ParforProfile { place: Place::new(span, sources), runs, iterations, workers };
+        let mut parfors: Vec<_> = self.parfors.lock().unwrap().iter().map(parfor).collect();
+        parfors.sort_by(|a, b| a.place.cmp(&b.place));
+        Profile { seconds: nanos as f64 / 1e9, threads: rayon::current_num_threads(), operators, parfors }
+    }
+}

@@ -1,0 +1,27 @@
+//! A program with the instructions of its functions, each lowered when it is first called.
+
+use super::code::Code;
+use super::lower;
+use super::profile::Recorder;
+use crate::compiler::Optimized;
+use crate::ir::{Function, FunctionId};
+use std::sync::OnceLock;
+
+pub struct Unit {
+    pub(super) optimized: Optimized,
+    codes: Vec<OnceLock<Code>>,
+}
+
+impl Unit {
+    pub fn new(optimized: Optimized) -> Unit {
+        Unit { codes: optimized.program.functions.iter().map(|_| OnceLock::new()).collect(), optimized }
+    }
+
+    pub(super) fn function(&self, id: FunctionId) -> &Function {
+        &self.optimized.program.functions[id]
+    }
+
+    pub(super) fn code(&self, id: FunctionId, recorder: &Recorder) -> &Code {
+        self.codes[id.index()].get_or_init(|| lower::function(&self.optimized.program, self.function(id), recorder))
+    }
+}

@@ -1,0 +1,37 @@
+//! Text to tree. Knows nothing of names, types or any later stage.
+//!
+//! Parsing always gives a tree: a statement that cannot be parsed is left out and reported.
+
+mod boundaries;
+mod builder;
+mod errors;
+mod lexer;
+mod problem;
+mod source;
+pub mod tree;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    #[rustfmt::skip]
+    grammar,
+    "/syntax/grammar.rs"
+);
+
+pub use problem::{Problem, Severity};
+pub use source::{FileId, Position, SourceFile, Span};
+
+use builder::Builder;
+
+pub fn parse(file: FileId, text: &str) -> (tree::Script, Vec<Problem>) {
+    let mut builder = Builder::new(file);
+    let tokens = boundaries::mark(lexer::tokenize(file, text, &mut builder.problems));
+    let mut failures = Vec::new();
+    let parsed = grammar::ScriptParser::new().parse(&mut builder, &mut failures, tokens.iter().copied());
+    let statements = parsed.unwrap_or_else(|failure| {
+        failures.push(failure);
+        Vec::new()
+    });
+    builder.problems.extend(failures.iter().take(errors::MAX_FAILURES).map(|failure| errors::explain(failure, file, text, &tokens)));
+    let (script, problems) = builder.finish(statements);
+    (script, errors::first_on_each_line(problems, text))
+}

@@ -1,0 +1,163 @@
+//! The syntax tree. Its depth is bounded (see `builder`), so later stages may recurse over it.
+
+use super::Span;
+
+#[derive(Debug, Default)]
+pub struct Script {
+    pub imports: Vec<Import>,
+    pub functions: Vec<Function>,
+    pub statements: Vec<Statement>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+/// `source(path) as namespace`
+#[derive(Debug)]
+pub struct Import {
+    /// The folder that the latest `setwd` named.
+    pub folder: Option<String>,
+    pub path: String,
+    pub namespace: Name,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub results: Vec<Parameter>,
+    pub body: FunctionBody,
+}
+
+#[derive(Debug)]
+pub enum FunctionBody {
+    Statements(Vec<Statement>),
+    /// The settings after `implemented in`.
+    External(Vec<Argument>),
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    /// `Matrix` in `Matrix[Double] X`.
+    pub container: Option<Name>,
+    pub element: Name,
+    pub name: Name,
+    pub default: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+    pub(super) depth: u32,
+}
+
+#[derive(Debug)]
+pub enum StatementKind {
+    Assign(Target, Expr),
+    /// `x += value`
+    Accumulate(Target, Expr),
+    /// `[a, b] = f()`, or a call on its own when there are no targets.
+    Call(Vec<Target>, Call),
+    If { condition: Expr, then: Vec<Statement>, otherwise: Vec<Statement> },
+    While { condition: Expr, body: Vec<Statement> },
+    For(Box<For>),
+}
+
+#[derive(Debug)]
+pub struct For {
+    pub parallel: bool,
+    pub variable: Name,
+    pub sequence: Sequence,
+    pub options: Vec<Argument>,
+    pub body: Vec<Statement>,
+    /// From the keyword to the closing parenthesis.
+    pub header: Span,
+}
+
+#[derive(Debug)]
+pub enum Sequence {
+    Range(Expr, Expr),
+    /// Only `seq(...)` is valid here.
+    Other(Expr),
+}
+
+#[derive(Debug)]
+pub struct Target {
+    pub name: Name,
+    pub index: Option<Index>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Index {
+    pub rows: Subscript,
+    pub columns: Subscript,
+}
+
+#[derive(Debug)]
+pub enum Subscript {
+    All,
+    One(Box<Expr>),
+    Range(Box<Expr>, Box<Expr>),
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub name: Name,
+    pub arguments: Vec<Argument>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Argument {
+    pub name: Option<Name>,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+    pub(super) depth: u32,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Boolean(bool),
+    Integer(i64),
+    Double(f64),
+    Text(String),
+    Variable(String),
+    /// `$name` or `$1`, without the dollar sign.
+    ScriptArgument(String),
+    Index(Name, Index),
+    Call(Box<Call>),
+    /// `[a, b, c]`
+    List(Vec<Expr>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    /// The operator as written, and its two operands.
+    Binary(String, Box<[Expr; 2]>),
+}
+
+impl Subscript {
+    pub fn bounds(&self) -> impl Iterator<Item = &Expr> {
+        let (first, last) = match self {
+            Subscript::All => (None, None),
+            Subscript::One(only) => (Some(&**only), None),
+            Subscript::Range(first, last) => (Some(&**first), Some(&**last)),
+        };
+        first.into_iter().chain(last)
+    }
+}
+
+impl Index {
+    pub fn bounds(&self) -> impl Iterator<Item = &Expr> {
+        self.rows.bounds().chain(self.columns.bounds())
+    }
+}
