@@ -36,11 +36,16 @@ impl<'h> Compiler<'h> {
 
     pub fn entry_program(&self, callee: Callee<'_>, supplied: &Supplied) -> Result<Optimized, Problem> {
         // By now the run may have written files, so their sizes are not looked up.
-        let (program, problems) = self.finish(resolve::entry_program(&self.sources, &self.options.bindings, callee, supplied), false);
+        let (program, problems) =
+            self.finish(resolve::entry_program(&self.sources, &self.options.bindings, callee, supplied), false);
         program.ok_or_else(|| problems.into_iter().find(Problem::is_error).expect("or there would be a program"))
     }
 
-    fn finish(&self, (mut program, mut problems): (Program, Vec<Problem>), trust_files: bool) -> (Option<Optimized>, Vec<Problem>) {
+    fn finish(
+        &self,
+        (mut program, mut problems): (Program, Vec<Problem>),
+        trust_files: bool,
+    ) -> (Option<Optimized>, Vec<Problem>) {
         let mut optimized = None;
         if !problems.iter().any(Problem::is_error) {
             let (inputs, found) = check(&mut program, self.host, trust_files, &|span| self.sources.in_library(span));

@@ -23,7 +23,13 @@ impl Place {
     pub fn new(span: Span, sources: &Sources<'_>) -> Place {
         let file = &sources.get(span.file).file;
         let (start, end) = (file.position(span.start), file.position(span.end));
-        Place { file: file.name.clone(), line: start.line, column: start.column, end_line: end.line, end_column: end.column }
+        Place {
+            file: file.name.clone(),
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+        }
     }
 }
 
@@ -57,13 +63,18 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(problem: &Problem, sources: &Sources<'_>) -> Diagnostic {
         let length = problem.trace.len();
-        let kept = problem.trace.iter().enumerate().filter(|(at, _)| *at < MAX_TRACE / 2 || length - at <= MAX_TRACE / 2);
+        let kept =
+            problem.trace.iter().enumerate().filter(|(at, _)| *at < MAX_TRACE / 2 || length - at <= MAX_TRACE / 2);
         Diagnostic {
             severity: problem.severity,
             message: problem.message.clone(),
             hint: problem.hint.clone(),
             place: Place::new(problem.span, sources),
-            labels: problem.labels.iter().map(|(span, message)| Label { place: Place::new(*span, sources), message: message.clone() }).collect(),
+            labels: problem
+                .labels
+                .iter()
+                .map(|(span, message)| Label { place: Place::new(*span, sources), message: message.clone() })
+                .collect(),
             trace: kept.map(|(_, &span)| Place::new(span, sources)).collect(),
         }
     }

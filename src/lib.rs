@@ -50,7 +50,8 @@ pub struct Outcome {
 /// `name` is what diagnostics call the script.
 pub fn compile<'h>(name: &str, text: &str, options: &'h Options, host: &'h dyn Host) -> Compilation<'h> {
     let compiler = Compiler::new(name, text, options, host);
-    let (optimized, problems) = guarded(&compiler, || compiler.main_program()).unwrap_or_else(|problem| (None, vec![problem]));
+    let (optimized, problems) =
+        guarded(&compiler, || compiler.main_program()).unwrap_or_else(|problem| (None, vec![problem]));
     let diagnostics = problems.iter().map(|problem| Diagnostic::new(problem, &compiler.sources)).collect();
     Compilation { compiler, optimized, diagnostics }
 }
@@ -73,12 +74,14 @@ impl Compilation<'_> {
 
     /// Runs on the current rayon pool, and is quickest when called from inside it.
     pub fn run(&self) -> Outcome {
-        let mut outcome = Outcome { ok: false, cancelled: false, diagnostics: self.diagnostics.clone(), profile: Profile::default() };
+        let mut outcome =
+            Outcome { ok: false, cancelled: false, diagnostics: self.diagnostics.clone(), profile: Profile::default() };
         let Some(optimized) = &self.optimized else { return outcome };
         let problems = match guarded(&self.compiler, || runtime::run(&self.compiler, optimized.clone())) {
             Err(problem) => vec![problem],
             Ok(runtime::Finished { halt, mut warnings, profile }) => {
-                (outcome.ok, outcome.cancelled, outcome.profile) = (halt.is_none(), matches!(halt, Some(Halt::Cancelled)), profile);
+                (outcome.ok, outcome.cancelled, outcome.profile) =
+                    (halt.is_none(), matches!(halt, Some(Halt::Cancelled)), profile);
                 warnings.extend(if let Some(Halt::Failed(error)) = halt { Some(error) } else { None });
                 warnings
             }
@@ -91,7 +94,12 @@ impl Compilation<'_> {
 /// No input should cause a panic. If one does, the embedding program still gets an answer.
 fn guarded<T>(compiler: &Compiler<'_>, task: impl FnOnce() -> T) -> Result<T, Problem> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(task)).map_err(|panic| {
-        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        Problem::error(Span::new(compiler.sources.main().id, 0, 0), format!("internal error: {cause}")).hint("this is a fault in Hopscotch, not in the script")
+        let cause = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied())
+            .unwrap_or("no message");
+        Problem::error(Span::new(compiler.sources.main().id, 0, 0), format!("internal error: {cause}"))
+            .hint("this is a fault in Hopscotch, not in the script")
     })
 }

@@ -90,7 +90,11 @@ fn distinct(functions: impl Iterator<Item = FunctionId>) -> Vec<FunctionId> {
 }
 
 /// Depth first, on a stack of its own: a chain of calls may be longer than the host's stack allows.
-fn post_order(edges: &[Vec<FunctionId>], roots: impl IntoIterator<Item = FunctionId>, seen: &mut FixedBitSet) -> Vec<FunctionId> {
+fn post_order(
+    edges: &[Vec<FunctionId>],
+    roots: impl IntoIterator<Item = FunctionId>,
+    seen: &mut FixedBitSet,
+) -> Vec<FunctionId> {
     let mut order = Vec::new();
     for root in roots {
         let mut path = Vec::from_iter((!seen.put(root.index())).then(|| (root, edges[root.index()].iter())));
@@ -110,7 +114,9 @@ fn post_order(edges: &[Vec<FunctionId>], roots: impl IntoIterator<Item = Functio
 /// Kosaraju's method: against the edges and in reverse post-order, each search finds one cycle of functions.
 fn recursion(callees: &[Vec<FunctionId>], bottom_up: &[FunctionId]) -> Vec<Recursion> {
     let mut callers = vec![Vec::new(); callees.len()];
-    bottom_up.iter().for_each(|&caller| callees[caller.index()].iter().for_each(|callee| callers[callee.index()].push(caller)));
+    bottom_up
+        .iter()
+        .for_each(|&caller| callees[caller.index()].iter().for_each(|callee| callers[callee.index()].push(caller)));
     let (mut kinds, mut seen) = (vec![Recursion::None; callees.len()], FixedBitSet::with_capacity(callees.len()));
     for &function in bottom_up.iter().rev() {
         match post_order(&callers, [function], &mut seen)[..] {

@@ -15,7 +15,12 @@ use crate::ops::Info;
 use crate::syntax::{Problem, Span};
 
 /// Also leaves sizes in the program, and each parfor's results. `host` is for looking at input files.
-pub fn check<'h>(program: &mut Program, host: &'h dyn Host, trust_files: bool, in_library: &dyn Fn(Span) -> bool) -> (Inputs<'h>, Vec<Problem>) {
+pub fn check<'h>(
+    program: &mut Program,
+    host: &'h dyn Host,
+    trust_files: bool,
+    in_library: &dyn Fn(Span) -> bool,
+) -> (Inputs<'h>, Vec<Problem>) {
     let mut inputs = Inputs::unknown(host);
     let mut changes = propagate_all(program, &inputs, |_| true);
     let reads = |function: &crate::ir::Function| function.nodes().any(|node| node.is("read"));
@@ -27,7 +32,10 @@ pub fn check<'h>(program: &mut Program, host: &'h dyn Host, trust_files: bool, i
     for (function, KindChange { variable, span }) in changes {
         let variable = &program.functions[function].variables[variable];
         if !variable.temporary && !in_library(span) {
-            let problem = Problem::error(span, format!("`{}` is a scalar on one path through here, and a matrix on another", variable.name));
+            let problem = Problem::error(
+                span,
+                format!("`{}` is a scalar on one path through here, and a matrix on another", variable.name),
+            );
             problems.push(problem.hint("convert with `as.matrix` or `as.scalar`, or use two variables"));
         }
     }
@@ -41,17 +49,28 @@ pub fn check<'h>(program: &mut Program, host: &'h dyn Host, trust_files: bool, i
         let function = &mut program.functions[id];
         if crate::ir::each_block(&function.body).any(|block| block.parallel().is_some()) {
             liveness::annotate(function);
-            problems.extend(dependence::analyze(function, &effects, in_any_function));
+            // The library has a loop that SystemDS wrongly accepts, and users cannot change it.
+            problems.extend(
+                dependence::analyze(function, &effects, in_any_function)
+                    .into_iter()
+                    .filter(|problem| !in_library(problem.span)),
+            );
         }
     }
     (inputs, problems)
 }
 
-fn propagate_all(program: &mut Program, inputs: &Inputs<'_>, wanted: impl Fn(&crate::ir::Function) -> bool) -> Vec<(FunctionId, KindChange)> {
+fn propagate_all(
+    program: &mut Program,
+    inputs: &Inputs<'_>,
+    wanted: impl Fn(&crate::ir::Function) -> bool,
+) -> Vec<(FunctionId, KindChange)> {
     let (mut environment, mut changes) = (KnownResults::new(program, inputs), Vec::new());
     for id in program.ids() {
         if wanted(&program.functions[id]) {
-            changes.extend(sizes::propagate(&mut program.functions[id], &mut environment).into_iter().map(|change| (id, change)));
+            changes.extend(
+                sizes::propagate(&mut program.functions[id], &mut environment).into_iter().map(|change| (id, change)),
+            );
         }
     }
     changes
@@ -72,8 +91,13 @@ impl Checker<'_> {
                     Op::External(external) => external.function.is_none(),
                     op => op.primitive().is_some_and(|primitive| !primitive.supported),
                 };
-                if let Err(fault) = self.node(&block.dag, node) && (self.reachable || !unsupported) {
-                    self.report(node.origin.problem(fault), always || unsupported && !(self.in_library)(node.origin.span));
+                if let Err(fault) = self.node(&block.dag, node)
+                    && (self.reachable || !unsupported)
+                {
+                    self.report(
+                        node.origin.problem(fault),
+                        always || unsupported && !(self.in_library)(node.origin.span),
+                    );
                 }
             }
             if let Err(fault) = header(block) {
@@ -96,7 +120,11 @@ impl Checker<'_> {
     fn node(&self, dag: &Dag, node: &Node) -> Result<()> {
         match &node.op {
             Op::Primitive(primitive) if node.info == Info::Any => primitive.infer(&dag.input_infos(node)).map(drop),
-            Op::Call(callee) => dag.input_infos(node).iter().enumerate().try_for_each(|(at, info)| self.program.functions[*callee].check_argument(at, info)),
+            Op::Call(callee) => dag
+                .input_infos(node)
+                .iter()
+                .enumerate()
+                .try_for_each(|(at, info)| self.program.functions[*callee].check_argument(at, info)),
             Op::External(external) => external.registered().map(drop),
             _ => Ok(()),
         }
@@ -107,10 +135,13 @@ fn header(block: &Block) -> Result<()> {
     let outputs: Vec<&Info> = block.dag.outputs.iter().map(|&output| &block.dag.nodes[output].info).collect();
     if let Some(wrong) = outputs.iter().find(|info| info.kind().is_some() && !info.is_scalar()) {
         let role = if let Control::For(_) = block.control { "a loop's bound" } else { "a condition" };
-        return Err(fault!("{role} must be a scalar, but is {}", wrong.describe()).hint("take one cell with `as.scalar`, or aggregate, as in `sum(X) > 0`"));
+        return Err(fault!("{role} must be a scalar, but is {}", wrong.describe())
+            .hint("take one cell with `as.scalar`, or aggregate, as in `sum(X) > 0`"));
     }
     match (&block.control, &outputs[..]) {
-        (Control::For(_), [Info::Constant(from), Info::Constant(to), step, ..]) => Iterations::new(from, to, step.constant()).map(drop),
+        (Control::For(_), [Info::Constant(from), Info::Constant(to), step, ..]) => {
+            Iterations::new(from, to, step.constant()).map(drop)
+        }
         _ => Ok(()),
     }
 }

@@ -70,13 +70,15 @@ pub struct FunctionEffects(Vec<Effects>);
 impl FunctionEffects {
     pub fn new(program: &Program, graph: &CallGraph) -> FunctionEffects {
         let mut all = FunctionEffects(vec![Effects::NONE; program.functions.len()]);
-        let own = program.functions.iter().map(|function| Effects(all.of_blocks(&function.body).0 & !Effects::PATCHES.0));
+        let own =
+            program.functions.iter().map(|function| Effects(all.of_blocks(&function.body).0 & !Effects::PATCHES.0));
         all.0 = own.collect();
         // Only recursion needs a second round.
         loop {
             let before = all.0.clone();
             for &function in graph.bottom_up() {
-                all.0[function.index()] = graph.callees(function).iter().fold(all.of(function), |sum, &callee| sum | all.of(callee));
+                all.0[function.index()] =
+                    graph.callees(function).iter().fold(all.of(function), |sum, &callee| sum | all.of(callee));
             }
             if all.0 == before {
                 return all;
@@ -102,7 +104,9 @@ impl FunctionEffects {
             Op::Patch(_) => Effects::PATCHES,
             Op::Call(callee) => self.of(*callee),
             Op::Eval { .. } => Effects::EVAL,
-            Op::External(external) if !external.function.as_ref().is_some_and(|function| function.pure) => Effects::EXTERNAL,
+            Op::External(external) if !external.function.as_ref().is_some_and(|function| function.pure) => {
+                Effects::EXTERNAL
+            }
             _ => Effects::NONE,
         }
     }

@@ -31,7 +31,9 @@ impl<'h> Inputs<'h> {
         let dags = program.functions.iter().flat_map(|function| each_block(&function.body)).map(|block| &block.dag);
         let written = dags.flat_map(|dag| {
             dag.nodes.iter().filter_map(move |node| match &node.op {
-                Op::External(external) if !external.function.as_ref().is_some_and(|function| function.pure) => Some(None),
+                Op::External(external) if !external.function.as_ref().is_some_and(|function| function.pure) => {
+                    Some(None)
+                }
                 _ => node.is("write").then(|| dag.nodes[node.inputs[1]].info.text().map(stem)),
             })
         });
@@ -64,7 +66,11 @@ impl<'h> Inputs<'h> {
 fn value_of(info: &Info) -> Option<Value> {
     match (info, info.items()) {
         (Info::Absent, _) => Some(Value::Unset),
-        (_, Some(items)) => crate::data::List::new(items.iter().map(|item| value_of(&item.1)).collect::<Option<_>>()?, None).ok().map(Value::from),
+        (_, Some(items)) => {
+            crate::data::List::new(items.iter().map(|item| value_of(&item.1)).collect::<Option<_>>()?, None)
+                .ok()
+                .map(Value::from)
+        }
         _ => info.constant().cloned().map(Value::Scalar),
     }
 }

@@ -51,11 +51,18 @@ pub struct KindChange {
 pub fn propagate(function: &mut Function, environment: &mut dyn Environment) -> Vec<KindChange> {
     let mut variables = vec![Known::UNSET; function.variables.len()];
     function.parameters.iter().for_each(|port| variables[port.variable.index()] = Known::set(port.info.clone()));
-    let mut run = Propagation { environment, variables, trail: Vec::new(), headers: FxHashMap::default(), kind_changes: Vec::new() };
+    let mut run = Propagation {
+        environment,
+        variables,
+        trail: Vec::new(),
+        headers: FxHashMap::default(),
+        kind_changes: Vec::new(),
+    };
     run.blocks(&mut function.body);
     for port in &mut function.results {
         let known = &run.variables[port.variable.index()];
-        (port.info, port.surely_set) = (port.declared.as_result(known.info.as_ref().unwrap_or(&Info::Any)), !known.maybe_unset);
+        (port.info, port.surely_set) =
+            (port.declared.as_result(known.info.as_ref().unwrap_or(&Info::Any)), !known.maybe_unset);
     }
     run.kind_changes
 }
@@ -76,7 +83,10 @@ impl Known {
 
     fn meet(&self, other: &Known) -> Known {
         let both = self.info.as_ref().zip(other.info.as_ref()).map(|(a, b)| a.meet(b));
-        Known { info: both.or_else(|| self.info.clone().or(other.info.clone())), maybe_unset: self.maybe_unset || other.maybe_unset }
+        Known {
+            info: both.or_else(|| self.info.clone().or(other.info.clone())),
+            maybe_unset: self.maybe_unset || other.maybe_unset,
+        }
     }
 }
 
@@ -165,7 +175,10 @@ impl Propagation<'_> {
                 _ => unreachable!("only loops have fixpoints"),
             });
         }
-        self.headers.insert(key, after_body.keys().map(|&variable| (variable, self.variables[variable.index()].clone())).collect());
+        self.headers.insert(
+            key,
+            after_body.keys().map(|&variable| (variable, self.variables[variable.index()].clone())).collect(),
+        );
         if let Control::For(header) = &block.control {
             self.leave(header, &block.dag, after_body);
         }
@@ -203,14 +216,18 @@ impl Propagation<'_> {
     fn node(&mut self, op: &Op, inputs: &[&Info]) -> Info {
         match op {
             // A constant would let the read, and with it the check, be folded away.
-            Op::Read { variable, checked: true } => self.variables[variable.index()].info.as_ref().map_or(Info::Any, Info::without_value),
+            Op::Read { variable, checked: true } => {
+                self.variables[variable.index()].info.as_ref().map_or(Info::Any, Info::without_value)
+            }
             Op::Read { variable, .. } => self.variables[variable.index()].info.clone().unwrap_or_default(),
             Op::IsSet(variable) => match &self.variables[variable.index()] {
                 Known { info: Some(_), maybe_unset: true } => Info::BOOLEAN,
                 known => Info::Constant((!known.maybe_unset).into()),
             },
             Op::Call(callee) => self.environment.call(*callee, inputs),
-            Op::Primitive(primitive) if primitive.name == "read" => self.environment.read(inputs).unwrap_or_else(|| infer(op, inputs)),
+            Op::Primitive(primitive) if primitive.name == "read" => {
+                self.environment.read(inputs).unwrap_or_else(|| infer(op, inputs))
+            }
             _ => infer(op, inputs),
         }
     }
@@ -223,7 +240,13 @@ pub fn infer(op: &Op, inputs: &[&Info]) -> Info {
         Op::Absent => Info::Absent,
         Op::Primitive(primitive) => primitive.infer(inputs).unwrap_or_default(),
         Op::Patch(_) => infer(&Op::Primitive(ops::get("assign")), inputs),
-        Op::Eval { as_list } => if *as_list { Info::LIST } else { Info::MATRIX },
+        Op::Eval { as_list } => {
+            if *as_list {
+                Info::LIST
+            } else {
+                Info::MATRIX
+            }
+        }
         Op::External(external) => Info::of_results(external.result_infos(inputs)),
         Op::Result(position) => inputs[0].result(*position),
         Op::Read { .. } | Op::IsSet(_) | Op::Call(_) => Info::Any,

@@ -50,7 +50,8 @@ impl List {
     pub fn position(&self, name: &str) -> Result<usize> {
         let names = self.names().ok_or_else(|| fault!("this list has no names, so it has no entry {name:?}"))?;
         names.iter().position(|known| **known == name).ok_or_else(|| {
-            fault!("the list has no entry {name:?}").maybe_hint(did_you_mean(name, names.iter().map(|name| name.as_str())))
+            fault!("the list has no entry {name:?}")
+                .maybe_hint(did_you_mean(name, names.iter().map(|name| name.as_str())))
         })
     }
 

@@ -120,7 +120,9 @@ impl Matrix {
     /// A row's non-zero cells as `(column, value)`, left to right.
     pub fn nonzeros_in_row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
         match self {
-            Matrix::Dense(dense) => Either::Left(dense.row(row).iter().copied().enumerate().filter(|cell| cell.1 != 0.0)),
+            Matrix::Dense(dense) => {
+                Either::Left(dense.row(row).iter().copied().enumerate().filter(|cell| cell.1 != 0.0))
+            }
             Matrix::Sparse(sparse) => Either::Right(sparse.entries(row)),
         }
     }

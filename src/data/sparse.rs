@@ -126,7 +126,9 @@ impl Sparse {
     }
 
     pub fn to_dense(&self) -> Result<Dense> {
-        Dense::from_rows(self.rows(), self.cols, |row, cells| self.entries(row).for_each(|(col, value)| cells[col] = value))
+        Dense::from_rows(self.rows(), self.cols, |row, cells| {
+            self.entries(row).for_each(|(col, value)| cells[col] = value)
+        })
     }
 
     /// This matrix in whichever form suits it.

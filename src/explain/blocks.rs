@@ -82,18 +82,39 @@ impl Describer<'_> {
             Control::Plain => ("block", &[], &[]),
             Control::If { .. } => ("if", &["condition"], &["then", "else"]),
             Control::While { .. } => ("while", &["condition"], &["body"]),
-            Control::For(header) => (if header.parallel.is_some() { "parfor" } else { "for" }, &["from", "to", "step", "par", "tasksize"], &["body"]),
+            Control::For(header) => (
+                if header.parallel.is_some() { "parfor" } else { "for" },
+                &["from", "to", "step", "par", "tasksize"],
+                &["body"],
+            ),
         };
         let id = self.next_id;
         self.next_id += 1;
-        let bodies = labels.iter().zip(block.bodies()).map(|(&label, body)| PlanBody { label, blocks: self.blocks(body) }).collect();
-        PlanBlock { id, kind, place: Place::new(block.origin.span, self.sources), nodes: self.nodes(&block.dag, roles), notes: self.notes(block), bodies }
+        let bodies = labels
+            .iter()
+            .zip(block.bodies())
+            .map(|(&label, body)| PlanBody { label, blocks: self.blocks(body) })
+            .collect();
+        PlanBlock {
+            id,
+            kind,
+            place: Place::new(block.origin.span, self.sources),
+            nodes: self.nodes(&block.dag, roles),
+            notes: self.notes(block),
+            bodies,
+        }
     }
 
     fn notes(&self, block: &Block) -> Vec<String> {
         let Some(parallel) = block.parallel() else { return Vec::new() };
-        let proof = if parallel.checked { "the iterations are proved independent" } else { "`check=0`: the iterations are taken to be independent" };
-        let merges = parallel.results.iter().map(|&(variable, merge)| format!("`{}` is merged by {}", self.function.variables[variable].name, text::merge(merge)));
+        let proof = if parallel.checked {
+            "the iterations are proved independent"
+        } else {
+            "`check=0`: the iterations are taken to be independent"
+        };
+        let merges = parallel.results.iter().map(|&(variable, merge)| {
+            format!("`{}` is merged by {}", self.function.variables[variable].name, text::merge(merge))
+        });
         let ignored = parallel.ignored_options.iter().map(|option| format!("`{option}` only concerns a cluster"));
         let files = parallel.shares_files.then(|| "the body reads and writes files, so one worker runs it".to_string());
         std::iter::once(proof.to_string()).chain(merges).chain(ignored).chain(files).collect()
@@ -101,7 +122,9 @@ impl Describer<'_> {
 
     fn nodes(&self, dag: &Dag, roles: &[&str]) -> Vec<PlanNode> {
         let mut outputs = vec![Vec::new(); dag.nodes.len()];
-        dag.writes.iter().for_each(|&(variable, value)| outputs[value.index()].push(self.function.variables[variable].name.to_string()));
+        dag.writes.iter().for_each(|&(variable, value)| {
+            outputs[value.index()].push(self.function.variables[variable].name.to_string())
+        });
         dag.outputs.iter().zip(roles).for_each(|(output, role)| outputs[output.index()].push(role.to_string()));
         let argument = |(name, input): (Option<&'static str>, NodeId)| match &dag.nodes[input].op {
             Op::Literal(scalar) => Argument { name, node: None, constant: Some(scalar.literal()) },

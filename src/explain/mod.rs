@@ -54,5 +54,8 @@ pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, record }: &Opti
         what: what.clone(),
         why: why.clone(),
     };
-    Plan { functions: program.functions.iter().map(function).collect(), decisions: record.decisions.iter().map(decision).collect() }
+    Plan {
+        functions: program.functions.iter().map(function).collect(),
+        decisions: record.decisions.iter().map(decision).collect(),
+    }
 }

@@ -12,7 +12,8 @@ const DISTINCT_ROW: &str = "-2";
 
 fn dimensions(settings: &Settings) -> Result<(usize, usize)> {
     settings.count("rows")?.zip(settings.count("cols")?).ok_or_else(|| {
-        fault!("the text format does not record its dimensions").hint("pass `rows=` and `cols=`, or keep a .mtd file beside it")
+        fault!("the text format does not record its dimensions")
+            .hint("pass `rows=` and `cols=`, or keep a .mtd file beside it")
     })
 }
 
@@ -21,13 +22,17 @@ pub fn split(line: &str) -> Result<[&str; 3]> {
         let (col, value) = rest.trim_start().split_once(char::is_whitespace)?;
         Some([row, col, value.trim_start()])
     });
-    fields.ok_or_else(|| fault!("expected `row column value`, found {}", lines::shown(line)).hint("for a table, pass `format=\"csv\"`"))
+    fields.ok_or_else(|| {
+        fault!("expected `row column value`, found {}", lines::shown(line)).hint("for a table, pass `format=\"csv\"`")
+    })
 }
 
 /// Refuses a cell that is given twice with different values: either could be meant.
 pub fn assemble(rows: usize, cols: usize, mut entries: Vec<(usize, usize, f64)>) -> Result<Matrix> {
     entries.sort_by_key(|entry| (entry.0, entry.1));
-    let clashes = |pair: &&[(usize, usize, f64)]| (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1) && pair[0].2.total_cmp(&pair[1].2).is_ne();
+    let clashes = |pair: &&[(usize, usize, f64)]| {
+        (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1) && pair[0].2.total_cmp(&pair[1].2).is_ne()
+    };
     if let Some([(row, col, first), (.., second)]) = entries.windows(2).find(clashes) {
         return Err(fault!("cell [{}, {}] is given twice, as {first} and as {second}", row + 1, col + 1));
     }
@@ -83,7 +88,12 @@ pub fn write_frame(frame: &Frame) -> Result<String> {
     }
     for (row, col) in (0..frame.rows()).flat_map(|row| (0..frame.cols()).map(move |col| (row, col))) {
         if let Some(text) = frame.text(row, col).filter(|text| !text.trim().is_empty()) {
-            ensure!(!text.contains(['\n', '\r']), "cell [{}, {}] holds a line break, which only csv and binary can keep", row + 1, col + 1);
+            ensure!(
+                !text.contains(['\n', '\r']),
+                "cell [{}, {}] holds a line break, which only csv and binary can keep",
+                row + 1,
+                col + 1
+            );
             _ = writeln!(out, "{} {} {text}", row + 1, col + 1);
         }
     }

@@ -16,13 +16,22 @@ pub fn read(text: &str, settings: &Settings) -> Result<Matrix> {
     let ((between, within), stated) = (separators(settings)?, settings.count("cols")?);
     let (mut entries, mut labels) = (Vec::new(), Vec::new());
     let mut read_line = |line: &str| {
-        let mut fields = line.split(&between).flat_map(str::split_whitespace).take_while(|field| !field.starts_with('#'));
+        let mut fields =
+            line.split(&between).flat_map(str::split_whitespace).take_while(|field| !field.starts_with('#'));
         let Some(label) = fields.next() else { return Ok(()) };
-        let label = lines::number(label).map_err(|fault| fault.hint("a line starts with its label; `sep=` names what follows it"))?;
+        let label = lines::number(label)
+            .map_err(|fault| fault.hint("a line starts with its label; `sep=` names what follows it"))?;
         for field in fields {
-            let malformed = || fault!("expected `index{within}value`, found {}", lines::shown(field)).hint("`indSep=` names the sign between them");
+            let malformed = || {
+                fault!("expected `index{within}value`, found {}", lines::shown(field))
+                    .hint("`indSep=` names the sign between them")
+            };
             let (index, value) = field.split_once(&within).ok_or_else(malformed)?;
-            entries.push((labels.len(), lines::position(index, "feature", stated.unwrap_or(MAX_DIMENSION - 1))?, lines::number(value)?));
+            entries.push((
+                labels.len(),
+                lines::position(index, "feature", stated.unwrap_or(MAX_DIMENSION - 1))?,
+                lines::number(value)?,
+            ));
         }
         labels.push(label);
         Ok(())

@@ -27,10 +27,16 @@ fn data_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 fn header(text: &str) -> Result<Header> {
     let banner = lines::numbered(text).next().map_or(String::new(), |(_, line)| line.to_lowercase());
-    let [BANNER, "matrix", layout @ ("coordinate" | "array"), field, symmetry] = banner.split_whitespace().collect::<Vec<_>>()[..] else {
-        return Err(fault!("the first line is not like `%%MatrixMarket matrix coordinate real general`").hint("pass the file's real `format`"));
+    let [BANNER, "matrix", layout @ ("coordinate" | "array"), field, symmetry] =
+        banner.split_whitespace().collect::<Vec<_>>()[..]
+    else {
+        return Err(fault!("the first line is not like `%%MatrixMarket matrix coordinate real general`")
+            .hint("pass the file's real `format`"));
     };
-    ensure!(matches!(field, "real" | "double" | "integer" | "pattern"), "{field} Matrix Market files are not supported");
+    ensure!(
+        matches!(field, "real" | "double" | "integer" | "pattern"),
+        "{field} Matrix Market files are not supported"
+    );
     let mirror = match symmetry {
         "general" => None,
         "symmetric" => Some(1.0),
@@ -39,14 +45,15 @@ fn header(text: &str) -> Result<Header> {
     };
     let (number, line) = data_lines(text).next().ok_or_else(|| fault!("the line with the dimensions is missing"))?;
     let coordinate = layout == "coordinate";
-    let (rows, cols, entries) = match line.split_whitespace().map(|word| word.parse::<u32>().ok().map(u64::from)).collect::<Vec<_>>()[..] {
-        [Some(rows), Some(cols), Some(entries)] if coordinate => (rows, cols, entries),
-        [Some(rows), Some(cols)] if !coordinate => match mirror {
-            None => (rows, cols, rows * cols),
-            Some(sign) => (rows, cols, rows * rows.saturating_add_signed(sign as i64) / 2),
-        },
-        _ => return Err(fault!("line {number}: expected the dimensions, found {}", lines::shown(line))),
-    };
+    let (rows, cols, entries) =
+        match line.split_whitespace().map(|word| word.parse::<u32>().ok().map(u64::from)).collect::<Vec<_>>()[..] {
+            [Some(rows), Some(cols), Some(entries)] if coordinate => (rows, cols, entries),
+            [Some(rows), Some(cols)] if !coordinate => match mirror {
+                None => (rows, cols, rows * cols),
+                Some(sign) => (rows, cols, rows * rows.saturating_add_signed(sign as i64) / 2),
+            },
+            _ => return Err(fault!("line {number}: expected the dimensions, found {}", lines::shown(line))),
+        };
     ensure!(rows.max(cols) <= MAX_DIMENSION as u64, "line {number}: a dimension may be at most {MAX_DIMENSION}");
     ensure!(mirror.is_none() || rows == cols, "line {number}: a symmetric matrix must be square");
     Ok(Header { coordinate, pattern: field == "pattern", mirror, rows: rows as usize, cols: cols as usize, entries })

@@ -54,8 +54,11 @@ fn members(path: &str, files: &dyn Files) -> Option<Vec<String>> {
 
 /// One file, or the parts into which SystemDS cuts a large one.
 fn parts(path: &str, files: &dyn Files) -> Result<Vec<Bytes>> {
-    let paths = members(path, files).map_or(vec![path.to_string()], |names| names.iter().map(|name| format!("{path}/{name}")).collect());
-    let explain = |error: io::Error| if error.kind() == io::ErrorKind::NotFound { fault!("there is no such file") } else { fault!("{error}") };
+    let paths = members(path, files)
+        .map_or(vec![path.to_string()], |names| names.iter().map(|name| format!("{path}/{name}")).collect());
+    let explain = |error: io::Error| {
+        if error.kind() == io::ErrorKind::NotFound { fault!("there is no such file") } else { fault!("{error}") }
+    };
     paths.iter().map(|path| files.read(path).map_err(explain)).collect()
 }
 
@@ -63,7 +66,9 @@ fn joined(parts: &[Bytes]) -> Result<Cow<'_, str>> {
     match parts {
         [only] => lines::text(only).map(Cow::from),
         _ => {
-            let ended = |text: &str| if text.is_empty() || text.ends_with('\n') { text.to_string() } else { format!("{text}\n") };
+            let ended = |text: &str| {
+                if text.is_empty() || text.ends_with('\n') { text.to_string() } else { format!("{text}\n") }
+            };
             parts.iter().map(|part| lines::text(part).map(ended)).collect::<Result<String>>().map(Cow::from)
         }
     }
@@ -71,23 +76,30 @@ fn joined(parts: &[Bytes]) -> Result<Cow<'_, str>> {
 
 fn format_of(settings: &Settings, parts: &[Bytes]) -> Result<Format> {
     match settings.format()? {
-        None | Some(Format::Cells) if parts.first().is_some_and(|part| market::has_banner(part)) => Ok(Format::MatrixMarket),
+        None | Some(Format::Cells) if parts.first().is_some_and(|part| market::has_banner(part)) => {
+            Ok(Format::MatrixMarket)
+        }
         Some(format) => Ok(format),
         None if settings.count("rows")?.is_some() => Ok(Format::Cells),
-        None => Err(fault!("its format is not known").hint("pass `format=\"csv\"` or another format, or keep a .mtd file beside it")),
+        None => Err(fault!("its format is not known")
+            .hint("pass `format=\"csv\"` or another format, or keep a .mtd file beside it")),
     }
 }
 
 pub fn outline(path: &str, arguments: Settings, files: &dyn Files) -> Result<Outline> {
     let settings = described(path, arguments, files)?;
     let data_type = settings.data_type()?.unwrap_or(Kind::Matrix);
-    let (mut dims, mut nonzeros) = (settings.count("rows")?.zip(settings.count("cols")?), settings.number("nnz")?.map(|count| count as u64));
+    let (mut dims, mut nonzeros) =
+        (settings.count("rows")?.zip(settings.count("cols")?), settings.number("nnz")?.map(|count| count as u64));
     if settings.format()? == Some(Format::Libsvm) {
         dims = dims.map(|(rows, features)| (rows, features + 1));
     } else if dims.is_none() && matches!(data_type, Kind::Matrix | Kind::Frame) {
         let parts = parts(path, files)?;
         match format_of(&settings, &parts)? {
-            Format::MatrixMarket => (dims, nonzeros) = market::outline(&joined(&parts)?).map(|(rows, cols, count)| (Some((rows, cols)), Some(count)))?,
+            Format::MatrixMarket => {
+                (dims, nonzeros) =
+                    market::outline(&joined(&parts)?).map(|(rows, cols, count)| (Some((rows, cols)), Some(count)))?
+            }
             Format::Csv if parts.iter().map(|part| part.len()).sum::<usize>() <= MAX_OUTLINED_BYTES => {
                 dims = Table::new(&joined(&parts)?, &settings)?.plausible_dims();
             }
@@ -100,21 +112,35 @@ pub fn outline(path: &str, arguments: Settings, files: &dyn Files) -> Result<Out
 /// The value, and warnings about it.
 pub fn read(path: &str, arguments: Settings, files: &dyn Files) -> Result<(Value, Vec<Fault>)> {
     let mut warnings = Vec::new();
-    let value = read_value(path, arguments, files, &mut warnings, 0).map_err(|fault| fault.within(format_args!("cannot read {path}")))?;
+    let value = read_value(path, arguments, files, &mut warnings, 0)
+        .map_err(|fault| fault.within(format_args!("cannot read {path}")))?;
     Ok((value, warnings.into_iter().map(|warning| warning.within(path)).collect()))
 }
 
-fn read_value(path: &str, arguments: Settings, files: &dyn Files, warnings: &mut Vec<Fault>, depth: usize) -> Result<Value> {
+fn read_value(
+    path: &str,
+    arguments: Settings,
+    files: &dyn Files,
+    warnings: &mut Vec<Fault>,
+    depth: usize,
+) -> Result<Value> {
     let settings = described(path, arguments, files)?;
     let data_type = settings.data_type()?.unwrap_or(Kind::Matrix);
     if data_type == Kind::List {
         ensure!(depth < MAX_LIST_DEPTH, "lists are nested more than {MAX_LIST_DEPTH} deep");
-        let mut names = members(path, files).ok_or_else(|| fault!("a list is stored as a folder, and there is none"))?;
+        let mut names =
+            members(path, files).ok_or_else(|| fault!("a list is stored as a folder, and there is none"))?;
         names.sort_by_key(|name| name.split('_').next().and_then(|position| position.parse::<u32>().ok()));
         let mut list = List::default();
         for name in names {
-            let item = read_value(&format!("{path}/{name}"), Settings::default(), files, warnings, depth + 1).map_err(|fault| fault.within(&name))?;
-            list.push(name.split_once('_').map(|(_, name)| name.to_string().into()).filter(|name: &std::sync::Arc<String>| **name != "null"), item)?;
+            let item = read_value(&format!("{path}/{name}"), Settings::default(), files, warnings, depth + 1)
+                .map_err(|fault| fault.within(&name))?;
+            list.push(
+                name.split_once('_')
+                    .map(|(_, name)| name.to_string().into())
+                    .filter(|name: &std::sync::Arc<String>| **name != "null"),
+                item,
+            )?;
         }
         return Ok(list.into());
     }
@@ -159,5 +185,7 @@ fn read_scalar(text: &str, settings: &Settings) -> Result<Scalar> {
         other => return Err(fault!("value_type must be double, int, boolean or string, not {other:?}")),
     };
     let text = text.strip_suffix('\n').map_or(text, |text| text.strip_suffix('\r').unwrap_or(text));
-    Scalar::from(text).convert(scalar_type).map_err(|_| fault!("{} is not a number", lines::shown(text)).hint("pass `value_type=\"string\"`"))
+    Scalar::from(text)
+        .convert(scalar_type)
+        .map_err(|_| fault!("{} is not a number", lines::shown(text)).hint("pass `value_type=\"string\"`"))
 }

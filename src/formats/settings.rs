@@ -27,7 +27,9 @@ const FORMATS: [(&str, Format); 6] = [
 impl Format {
     pub fn parse(name: &str) -> Result<Format> {
         let found = FORMATS.iter().find(|(known, _)| name.eq_ignore_ascii_case(known)).map(|entry| entry.1);
-        found.ok_or_else(|| fault!("the format {name:?} is not supported").hint("the formats are csv, text, mm, libsvm and binary"))
+        found.ok_or_else(|| {
+            fault!("the format {name:?} is not supported").hint("the formats are csv, text, mm, libsvm and binary")
+        })
     }
 
     pub fn name(self) -> &'static str {
@@ -47,7 +49,8 @@ impl Settings {
     /// Takes from a `.mtd` file whatever the arguments left open.
     pub(super) fn complete_from(&mut self, metadata: &[u8]) -> Result<()> {
         let text = super::lines::text(metadata)?;
-        let described: Map<String, Json> = serde_json::from_str(text).map_err(|error| fault!("it is not a JSON object: {error}"))?;
+        let described: Map<String, Json> =
+            serde_json::from_str(text).map_err(|error| fault!("it is not a JSON object: {error}"))?;
         described.into_iter().for_each(|(key, value)| _ = self.0.entry(key).or_insert(value));
         Ok(())
     }
@@ -100,8 +103,14 @@ impl Settings {
     /// Strings, unless a schema says otherwise. A schema of one type, or of `*`, covers every column.
     pub(super) fn column_types(&self, cols: usize) -> Result<Vec<CellType>> {
         let names = self.words("schema");
-        let types = names.iter().filter(|name| *name != "*").map(|name| CellType::parse(name)).collect::<Result<Vec<_>>>()?;
-        ensure!(types.len() <= 1 || types.len() == cols, "the schema has {}, but the file {}", counted(types.len(), "type"), counted(cols, "column"));
+        let types =
+            names.iter().filter(|name| *name != "*").map(|name| CellType::parse(name)).collect::<Result<Vec<_>>>()?;
+        ensure!(
+            types.len() <= 1 || types.len() == cols,
+            "the schema has {}, but the file {}",
+            counted(types.len(), "type"),
+            counted(cols, "column")
+        );
         let mut all = crate::data::reserved(cols as u64)?;
         all.extend((0..cols).map(|col| types.get(col).or(types.first()).copied().unwrap_or(CellType::Text)));
         Ok(all)

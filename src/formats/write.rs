@@ -18,7 +18,14 @@ fn add_files(value: &Value, path: &str, arguments: &Settings, files: &mut Vec<Fi
         Value::Unset => None,
         Value::Scalar(scalar) => {
             format = Format::Cells;
-            metadata.set("value_type", if scalar.scalar_type() == ScalarType::Integer { "int".into() } else { scalar.scalar_type().to_string() });
+            metadata.set(
+                "value_type",
+                if scalar.scalar_type() == ScalarType::Integer {
+                    "int".into()
+                } else {
+                    scalar.scalar_type().to_string()
+                },
+            );
             Some(scalar.to_string().into_bytes())
         }
         Value::List(list) => {
@@ -33,7 +40,9 @@ fn add_files(value: &Value, path: &str, arguments: &Settings, files: &mut Vec<Fi
         Value::Matrix(matrix) => {
             describe_matrix(matrix, format, &mut metadata);
             Some(match format {
-                Format::Csv => csv::write_matrix(matrix, &separator, header, arguments.flag("sparse").unwrap_or(false))?.into(),
+                Format::Csv => {
+                    csv::write_matrix(matrix, &separator, header, arguments.flag("sparse").unwrap_or(false))?.into()
+                }
                 Format::Cells => cells::write_matrix(matrix).into(),
                 Format::MatrixMarket => market::write(matrix).into(),
                 Format::Libsvm => libsvm::write(matrix, arguments)?.into(),
@@ -52,11 +61,16 @@ fn add_files(value: &Value, path: &str, arguments: &Settings, files: &mut Vec<Fi
     };
     match format {
         Format::Csv => {
-            ensure!(!separator.is_empty() && !separator.contains(['"', '\n', '\r']), "{separator:?} cannot separate fields");
+            ensure!(
+                !separator.is_empty() && !separator.contains(['"', '\n', '\r']),
+                "{separator:?} cannot separate fields"
+            );
             metadata.set("sep", separator);
             metadata.set("header", header);
         }
-        Format::Libsvm => ["sep", "indSep"].into_iter().for_each(|key| arguments.text(key).into_iter().for_each(|sign| metadata.set(key, sign))),
+        Format::Libsvm => ["sep", "indSep"]
+            .into_iter()
+            .for_each(|key| arguments.text(key).into_iter().for_each(|sign| metadata.set(key, sign))),
         _ => {}
     }
     arguments.text("description").into_iter().for_each(|text| metadata.set("description", text));
@@ -81,5 +95,8 @@ fn describe_matrix(matrix: &Matrix, format: Format, metadata: &mut Settings) {
 fn describe_frame(frame: &Frame, metadata: &mut Settings) {
     metadata.set("rows", frame.rows());
     metadata.set("cols", frame.cols());
-    metadata.set("schema", frame.columns().iter().map(|column| format!("{},", column.cell_type.name())).collect::<String>());
+    metadata.set(
+        "schema",
+        frame.columns().iter().map(|column| format!("{},", column.cell_type.name())).collect::<String>(),
+    );
 }

@@ -17,9 +17,14 @@ pub struct Block {
 pub enum Control {
     Plain,
     /// The DAG's one output is the condition.
-    If { then: Vec<Block>, otherwise: Vec<Block> },
+    If {
+        then: Vec<Block>,
+        otherwise: Vec<Block>,
+    },
     /// The DAG is the condition, and runs before each iteration.
-    While { body: Vec<Block> },
+    While {
+        body: Vec<Block>,
+    },
     /// The DAG's outputs are the first value, the last and the step, then a parfor's `par` and `tasksize`.
     For(Box<Loop>),
 }

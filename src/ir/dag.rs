@@ -13,14 +13,19 @@ pub enum Op {
     /// An optional argument that was left out.
     Absent,
     /// The variable's value on entry to the DAG. It is `checked` where the variable may be unset.
-    Read { variable: VarId, checked: bool },
+    Read {
+        variable: VarId,
+        checked: bool,
+    },
     IsSet(VarId),
     Primitive(&'static Primitive),
     /// `assign` to a result of the enclosing parfor, which merges such writes.
     Patch(VarId),
     Call(FunctionId),
     /// Calls the function that the first input names.
-    Eval { as_list: bool },
+    Eval {
+        as_list: bool,
+    },
     External(External),
     /// One value of an input that has several.
     Result(usize),
@@ -118,7 +123,11 @@ impl Dag {
     /// For each node, how many inputs and roots name it.
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.nodes.len()];
-        self.nodes.iter().flat_map(|node| node.inputs.iter().copied()).chain(self.roots()).for_each(|used| counts[used.index()] += 1);
+        self.nodes
+            .iter()
+            .flat_map(|node| node.inputs.iter().copied())
+            .chain(self.roots())
+            .for_each(|used| counts[used.index()] += 1);
         counts
     }
 
@@ -134,7 +143,10 @@ impl Dag {
         if !needed.contains(&false) {
             return Vec::new();
         }
-        let renumbered: Vec<NodeId> = needed.iter().scan(0, |next, &kept| Some(NodeId::new(std::mem::replace(next, *next + usize::from(kept))))).collect();
+        let renumbered: Vec<NodeId> = needed
+            .iter()
+            .scan(0, |next, &kept| Some(NodeId::new(std::mem::replace(next, *next + usize::from(kept)))))
+            .collect();
         let mut flags = needed.into_iter();
         let removed = self.nodes.extract_if(.., |_| flags.next() == Some(false)).collect();
         self.nodes.iter_mut().flat_map(|node| &mut node.inputs).for_each(|input| *input = renumbered[input.index()]);

@@ -45,7 +45,10 @@ pub struct External {
 
 impl External {
     pub fn registered(&self) -> Result<&ExternalFunction> {
-        let missing = || fault!("no external function is registered as {:?}", self.name).hint("only the program that embeds Hopscotch can supply one");
+        let missing = || {
+            fault!("no external function is registered as {:?}", self.name)
+                .hint("only the program that embeds Hopscotch can supply one")
+        };
         self.function.as_deref().ok_or_else(missing)
     }
 
@@ -53,10 +56,23 @@ impl External {
     pub fn call(&self, arguments: &[Value]) -> Result<Vec<Value>> {
         let infos: Vec<Info> = arguments.iter().map(Info::of).collect();
         let expected = self.result_infos(&infos.iter().collect::<Vec<_>>());
-        let results = (self.registered()?.run)(arguments).map_err(|fault| fault.within(format_args!("in {:?}", self.name)))?;
-        ensure!(results.len() == expected.len(), "{:?} gave {}, but is declared with {}", self.name, counted(results.len(), "result"), expected.len());
+        let results =
+            (self.registered()?.run)(arguments).map_err(|fault| fault.within(format_args!("in {:?}", self.name)))?;
+        ensure!(
+            results.len() == expected.len(),
+            "{:?} gave {}, but is declared with {}",
+            self.name,
+            counted(results.len(), "result"),
+            expected.len()
+        );
         for ((result, expected), number) in results.iter().zip(&expected).zip(1..) {
-            ensure!(result.is_set() && expected.admits(result), "result {number} of {:?} is {}, but is declared as {}", self.name, Info::of(result).describe(), expected.describe());
+            ensure!(
+                result.is_set() && expected.admits(result),
+                "result {number} of {:?} is {}, but is declared as {}",
+                self.name,
+                Info::of(result).describe(),
+                expected.describe()
+            );
         }
         Ok(results)
     }
@@ -72,7 +88,9 @@ impl External {
         };
         let shapes = self.function.as_ref().map_or(&[][..], |function| &function.shapes);
         let result = |(at, declared): (usize, &Info)| match (declared, shapes.get(at)) {
-            (Info::Matrix(_) | Info::Frame(_), Some(&[rows, cols])) => declared.reshaped(Shape::new(dim(rows), dim(cols))),
+            (Info::Matrix(_) | Info::Frame(_), Some(&[rows, cols])) => {
+                declared.reshaped(Shape::new(dim(rows), dim(cols)))
+            }
             _ => declared.clone(),
         };
         self.results.iter().enumerate().map(result).collect()

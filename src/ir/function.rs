@@ -58,7 +58,8 @@ impl Declared {
         match (self.kind, found.kind()) {
             (Some(wanted), Some(kind)) if wanted != kind => {
                 let conversion = if wanted == Kind::List { "list".to_string() } else { format!("as.{wanted}") };
-                Err(fault!("{} must be a {wanted}, but is {}", role(), found.describe()).hint(format!("convert it with `{conversion}(...)`")))
+                Err(fault!("{} must be a {wanted}, but is {}", role(), found.describe())
+                    .hint(format!("convert it with `{conversion}(...)`")))
             }
             _ => Ok(()),
         }
@@ -75,7 +76,10 @@ impl Declared {
     /// What is known of an argument once it is converted to the declared type.
     pub fn as_argument(self, found: &Info) -> Info {
         match self.scalar_type {
-            Some(wanted) => found.constant().and_then(|scalar| scalar.convert(wanted).ok()).map_or(Info::Scalar(Some(wanted)), Info::Constant),
+            Some(wanted) => found
+                .constant()
+                .and_then(|scalar| scalar.convert(wanted).ok())
+                .map_or(Info::Scalar(Some(wanted)), Info::Constant),
             None => self.as_result(found),
         }
     }

@@ -27,7 +27,10 @@ impl Iterations {
         let (first, last) = (from.to_integer()?, to.to_integer()?);
         let step = stride.map_or(if first <= last { 1 } else { -1 }, |step| step as i64);
         let steps = (first == last || (first < last) == (step > 0)).then(|| first.abs_diff(last) / step.unsigned_abs());
-        Ok(Iterations { count: steps.map_or(0, |steps| steps.saturating_add(1)), values: Values::Whole { first, step } })
+        Ok(Iterations {
+            count: steps.map_or(0, |steps| steps.saturating_add(1)),
+            values: Values::Whole { first, step },
+        })
     }
 
     /// Counting from 0.

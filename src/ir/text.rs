@@ -17,8 +17,15 @@ pub fn function(program: &Program, function: &Function) -> String {
 }
 
 pub fn signature(function: &Function) -> String {
-    let ports = |ports: &[Port]| ports.iter().map(|port| format!("{}: {}", function.variables[port.variable].name, port.info)).collect::<Vec<_>>().join("; ");
-    let results = if function.results.is_empty() { String::new() } else { format!(" -> ({})", ports(&function.results)) };
+    let ports = |ports: &[Port]| {
+        ports
+            .iter()
+            .map(|port| format!("{}: {}", function.variables[port.variable].name, port.info))
+            .collect::<Vec<_>>()
+            .join("; ")
+    };
+    let results =
+        if function.results.is_empty() { String::new() } else { format!(" -> ({})", ports(&function.results)) };
     format!("{}({}){results}", function.name, ports(&function.parameters))
 }
 
@@ -34,7 +41,10 @@ pub fn label(program: &Program, function: &Function, dag: &Dag, node: &Node) -> 
         Op::External(external) => format!("external {}", external.name),
         Op::Result(position) => match &dag.nodes[node.inputs[0]].op {
             Op::Primitive(primitive) => format!(".{}", primitive.results[*position]),
-            Op::Call(callee) => format!(".{}", program.functions[*callee].variables[program.functions[*callee].results[*position].variable].name),
+            Op::Call(callee) => format!(
+                ".{}",
+                program.functions[*callee].variables[program.functions[*callee].results[*position].variable].name
+            ),
             _ => format!(".{}", position + 1),
         },
     }
@@ -43,7 +53,10 @@ pub fn label(program: &Program, function: &Function, dag: &Dag, node: &Node) -> 
 /// The inputs that say something, each with its name where its position would not make it clear.
 pub fn arguments(dag: &Dag, node: &Node) -> Vec<(Option<&'static str>, NodeId)> {
     let parameters = node.op.primitive().map_or(&[][..], |primitive| &primitive.parameters);
-    let argument = |(at, &input): (usize, &NodeId)| match (parameters.get(at).map(|parameter| (parameter.name, &parameter.presence)), &dag.nodes[input].op) {
+    let argument = |(at, &input): (usize, &NodeId)| match (
+        parameters.get(at).map(|parameter| (parameter.name, &parameter.presence)),
+        &dag.nodes[input].op,
+    ) {
         (_, Op::Absent) => None,
         (Some((_, Presence::Default(default))), Op::Literal(given)) if default == given => None,
         (Some((name, Presence::Default(_) | Presence::Optional)), _) => Some((Some(name), input)),
@@ -82,8 +95,11 @@ impl Printer<'_> {
                 self.numbers.push(label);
                 continue;
             }
-            let argument = |(name, input): (Option<&str>, NodeId)| name.map_or(String::new(), |name| format!("{name}=")) + &self.numbers[input.index()];
-            let call = format!("{label}({})", arguments(dag, node).into_iter().map(argument).collect::<Vec<_>>().join(", "));
+            let argument = |(name, input): (Option<&str>, NodeId)| {
+                name.map_or(String::new(), |name| format!("{name}=")) + &self.numbers[input.index()]
+            };
+            let call =
+                format!("{label}({})", arguments(dag, node).into_iter().map(argument).collect::<Vec<_>>().join(", "));
             let number = format!("%{}", self.next);
             self.next += usize::from(node.info.is_given());
             match &node.info {
@@ -93,7 +109,9 @@ impl Printer<'_> {
             self.numbers.push(number);
         }
         if !dag.writes.is_empty() {
-            let write = |&(variable, value): &(super::VarId, NodeId)| format!("{} = {}", self.function.variables[variable].name, self.numbers[value.index()]);
+            let write = |&(variable, value): &(super::VarId, NodeId)| {
+                format!("{} = {}", self.function.variables[variable].name, self.numbers[value.index()])
+            };
             self.line(depth, format_args!("set {}", dag.writes.iter().map(write).collect::<Vec<_>>().join(", ")));
         }
     }
@@ -106,7 +124,8 @@ impl Printer<'_> {
             }
             let depth = depth + usize::from(repeats_header);
             self.dag(&block.dag, depth);
-            let outputs: Vec<&str> = block.dag.outputs.iter().map(|output| self.numbers[output.index()].as_str()).collect();
+            let outputs: Vec<&str> =
+                block.dag.outputs.iter().map(|output| self.numbers[output.index()].as_str()).collect();
             match &block.control {
                 Control::Plain => {}
                 Control::If { then, otherwise } => {

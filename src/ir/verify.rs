@@ -4,7 +4,9 @@ use super::{Block, Control, Function, Merge, Node, Op, Program, VarId};
 
 pub fn verify(program: &Program) -> Result<(), String> {
     program.functions.iter().try_for_each(|function| {
-        Verifier { program, function }.blocks(&function.body, &[]).map_err(|error| format!("in {}: {error}", function.name))
+        Verifier { program, function }
+            .blocks(&function.body, &[])
+            .map_err(|error| format!("in {}: {error}", function.name))
     })
 }
 
@@ -34,24 +36,39 @@ impl Verifier<'_> {
             require(node.inputs.iter().all(|input| input.index() < at), || format!("node {at} comes before an input"))?;
             require(self.takes(node), || format!("node {at}, {:?}, has {} inputs", node.op, node.inputs.len()))?;
             for input in node.inputs.iter().map(|&input| &dag.nodes[input]) {
-                let fits = if let Op::Result(position) = node.op { position < self.gives(input) && self.gives(input) > 1 } else { self.gives(input) == 1 };
+                let fits = if let Op::Result(position) = node.op {
+                    position < self.gives(input) && self.gives(input) > 1
+                } else {
+                    self.gives(input) == 1
+                };
                 require(fits, || format!("node {at}, {:?}, cannot use the results of {:?}", node.op, input.op))?;
             }
             if let Op::Patch(variable) = node.op {
-                let is_merged = merged.iter().any(|result| matches!(*result, (own, Merge::Patches { .. }) if own == variable));
+                let is_merged =
+                    merged.iter().any(|result| matches!(*result, (own, Merge::Patches { .. }) if own == variable));
                 require(is_merged, || format!("node {at} patches what its parfor does not merge"))?;
             }
         }
-        require(dag.roots().all(|root| dag.nodes.get(root.index()).is_some_and(|node| self.gives(node) == 1)), || "a root is not one value".into())?;
+        require(dag.roots().all(|root| dag.nodes.get(root.index()).is_some_and(|node| self.gives(node) == 1)), || {
+            "a root is not one value".into()
+        })?;
         let mut variables = block.own_writes().chain(dag.nodes.iter().filter_map(Node::variable_read));
-        require(variables.all(|variable| variable.index() < self.function.variables.len()), || "a variable does not exist".into())?;
+        require(variables.all(|variable| variable.index() < self.function.variables.len()), || {
+            "a variable does not exist".into()
+        })?;
         let mut written: Vec<VarId> = block.own_writes().collect();
         written.sort_unstable();
         require(written.windows(2).all(|pair| pair[0] != pair[1]), || "a variable is written twice".into())?;
         let outputs = match &block.control {
             Control::Plain => 0,
             Control::If { .. } | Control::While { .. } => 1,
-            Control::For(header) => if header.parallel.is_some() { 5 } else { 3 },
+            Control::For(header) => {
+                if header.parallel.is_some() {
+                    5
+                } else {
+                    3
+                }
+            }
         };
         require(dag.outputs.len() == outputs, || format!("a block has {} outputs, not {outputs}", dag.outputs.len()))?;
         require(block.is_plain() || dag.writes.is_empty(), || "a header writes variables".into())
@@ -62,7 +79,9 @@ impl Verifier<'_> {
         match (&node.op, node.op.primitive()) {
             (_, Some(primitive)) if primitive.is_variadic() => count + 1 >= primitive.parameters.len(),
             (_, Some(primitive)) => count == primitive.parameters.len(),
-            (Op::Call(callee), _) => self.program.functions.get(callee.index()).is_some_and(|callee| callee.parameters.len() == count),
+            (Op::Call(callee), _) => {
+                self.program.functions.get(callee.index()).is_some_and(|callee| callee.parameters.len() == count)
+            }
             (Op::Eval { .. }, _) => count >= 1,
             (Op::External(_), _) => true,
             (Op::Result(_), _) => count == 1,

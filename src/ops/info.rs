@@ -66,7 +66,11 @@ impl Info {
     }
 
     pub fn folded(scalar: Scalar) -> Info {
-        if scalar.as_text().is_some_and(|text| text.len() > MAX_CONSTANT_BYTES) { Info::TEXT } else { Info::Constant(scalar) }
+        if scalar.as_text().is_some_and(|text| text.len() > MAX_CONSTANT_BYTES) {
+            Info::TEXT
+        } else {
+            Info::Constant(scalar)
+        }
     }
 
     pub fn count(count: Dim) -> Info {
@@ -78,9 +82,14 @@ impl Info {
     }
 
     pub fn list(items: impl IntoIterator<Item = (Option<Arc<String>>, Info)>) -> Info {
-        let flat = |(name, item): (_, Info)| (name, if let Info::List(list) = item { Info::list_of_length(list.length) } else { item });
+        let flat = |(name, item): (_, Info)| {
+            (name, if let Info::List(list) = item { Info::list_of_length(list.length) } else { item })
+        };
         let items: Arc<[_]> = items.into_iter().map(flat).collect();
-        Info::List(ListInfo { length: Some(items.len() as u64), items: (items.len() <= MAX_LISTED_ITEMS).then_some(items) })
+        Info::List(ListInfo {
+            length: Some(items.len() as u64),
+            items: (items.len() <= MAX_LISTED_ITEMS).then_some(items),
+        })
     }
 
     /// Of an operator with any number of results.
@@ -197,16 +206,20 @@ impl Info {
     pub fn meet(&self, other: &Info) -> Info {
         match (self, other) {
             _ if self == other => self.clone(),
-            _ if self.is_scalar() && other.is_scalar() => Info::Scalar(self.scalar_type().filter(|_| self.scalar_type() == other.scalar_type())),
+            _ if self.is_scalar() && other.is_scalar() => {
+                Info::Scalar(self.scalar_type().filter(|_| self.scalar_type() == other.scalar_type()))
+            }
             (Info::Matrix(a), Info::Matrix(b)) => Info::Matrix(a.meet(*b)),
             (Info::Frame(a), Info::Frame(b)) => Info::Frame(a.meet(*b)),
             (Info::List(a), Info::List(b)) => match (&a.items, &b.items) {
-                (Some(a), Some(b)) if a.len() == b.len() => {
-                    Info::list(a.iter().zip(b.iter()).map(|(a, b)| (a.0.clone().filter(|_| a.0 == b.0), a.1.meet(&b.1))))
-                }
+                (Some(a), Some(b)) if a.len() == b.len() => Info::list(
+                    a.iter().zip(b.iter()).map(|(a, b)| (a.0.clone().filter(|_| a.0 == b.0), a.1.meet(&b.1))),
+                ),
                 _ => Info::list_of_length(a.length.filter(|_| a.length == b.length)),
             },
-            (Info::Results(a), Info::Results(b)) => Info::Results(a.iter().zip(b.iter()).map(|(a, b)| a.meet(b)).collect()),
+            (Info::Results(a), Info::Results(b)) => {
+                Info::Results(a.iter().zip(b.iter()).map(|(a, b)| a.meet(b)).collect())
+            }
             _ => Info::Any,
         }
     }
@@ -219,14 +232,18 @@ impl Info {
             (Info::Constant(known), Value::Scalar(real)) => known == real,
             (Info::Scalar(Some(known)), Value::Scalar(real)) => *known == real.scalar_type(),
             (Info::Matrix(shape), Value::Matrix(real)) => {
-                fits(shape.rows, real.rows()) && fits(shape.cols, real.cols()) && (!shape.is_all_zero() || real.is_all_zero())
+                fits(shape.rows, real.rows())
+                    && fits(shape.cols, real.cols())
+                    && (!shape.is_all_zero() || real.is_all_zero())
             }
             (Info::Frame(shape), Value::Frame(real)) => fits(shape.rows, real.rows()) && fits(shape.cols, real.cols()),
             (Info::List(list), Value::List(real)) => {
                 let items = self.items().unwrap_or_default().iter();
                 fits(list.length, real.items().len()) && items.zip(real.items()).all(|(item, real)| item.1.admits(real))
             }
-            (Info::Results(results), Value::List(real)) => results.iter().zip(real.items()).all(|(result, real)| result.admits(real)),
+            (Info::Results(results), Value::List(real)) => {
+                results.iter().zip(real.items()).all(|(result, real)| result.admits(real))
+            }
             _ => false,
         }
     }
@@ -260,7 +277,9 @@ impl fmt::Display for Info {
             Info::Frame(shape) => write!(out, "frame {shape}"),
             Info::List(ListInfo { length: Some(length), .. }) => write!(out, "list of {length}"),
             Info::List(_) => out.write_str("list"),
-            Info::Results(results) => write!(out, "({})", results.iter().map(Info::to_string).collect::<Vec<_>>().join("; ")),
+            Info::Results(results) => {
+                write!(out, "({})", results.iter().map(Info::to_string).collect::<Vec<_>>().join("; "))
+            }
             Info::Any => out.write_str("?"),
         }
     }

@@ -1,8 +1,8 @@
 //! A primitive, and the methods with which a definition fills one in.
 
+use super::Info;
 use super::signature::{self, Parameter, Presence, Signature};
 use super::work::{self, Rate, Work};
-use super::Info;
 use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
 use crate::data::{Fault, Kind, Result, Value, fault};
 use crate::formats::Files;
@@ -99,7 +99,9 @@ impl Primitive {
     /// `check`, which also computes a scalar result from constant inputs.
     pub fn infer(&self, inputs: &[&Info]) -> Result<Info> {
         let result = self.check(inputs)?;
-        let constant = |input: &&Info| if input.is_given() { input.constant().cloned().map(Value::Scalar) } else { Some(Value::Unset) };
+        let constant = |input: &&Info| {
+            if input.is_given() { input.constant().cloned().map(Value::Scalar) } else { Some(Value::Unset) }
+        };
         if matches!(result, Info::Scalar(_))
             && !self.needs_context
             && let Some(mut values) = inputs.iter().map(constant).collect::<Option<SmallVec<[Value; 4]>>>()
@@ -192,7 +194,9 @@ impl Primitive {
     }
 
     pub(super) fn also_in_order(&mut self, names: &[&str]) -> &mut Self {
-        let position = |name: &&str| self.parameters.iter().position(|parameter| parameter.name == *name).expect("a parameter's name");
+        let position = |name: &&str| {
+            self.parameters.iter().position(|parameter| parameter.name == *name).expect("a parameter's name")
+        };
         self.other_orders.push(names.iter().map(position).collect());
         self
     }
@@ -212,7 +216,10 @@ impl Primitive {
         self
     }
 
-    pub(super) fn shape<const N: usize, R: Into<Info>>(&mut self, rule: impl Fn([&Info; N]) -> Result<R> + Send + Sync + 'static) -> &mut Self {
+    pub(super) fn shape<const N: usize, R: Into<Info>>(
+        &mut self,
+        rule: impl Fn([&Info; N]) -> Result<R> + Send + Sync + 'static,
+    ) -> &mut Self {
         self.shape_all(move |inputs| rule(fixed(inputs)).map(Into::into))
     }
 
@@ -244,11 +251,17 @@ impl Primitive {
         self.cost(|_, _| Some(Rate::Stream.times(0.0)))
     }
 
-    pub(super) fn eval<const N: usize, R: Into<Value>>(&mut self, run: impl Fn([Value; N]) -> Result<R> + Send + Sync + 'static) -> &mut Self {
+    pub(super) fn eval<const N: usize, R: Into<Value>>(
+        &mut self,
+        run: impl Fn([Value; N]) -> Result<R> + Send + Sync + 'static,
+    ) -> &mut Self {
         self.eval_all(move |arguments| run(taken(arguments)).map(Into::into))
     }
 
-    pub(super) fn eval_all(&mut self, run: impl Fn(&mut [Value]) -> Result<Value> + Send + Sync + 'static) -> &mut Self {
+    pub(super) fn eval_all(
+        &mut self,
+        run: impl Fn(&mut [Value]) -> Result<Value> + Send + Sync + 'static,
+    ) -> &mut Self {
         self.eval = Box::new(move |_, arguments| run(arguments));
         self
     }

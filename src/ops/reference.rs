@@ -16,7 +16,9 @@ pub fn reference_page() -> String {
     let public: Vec<&Primitive> = super::all().iter().filter(|primitive| !primitive.internal).collect();
     for family in public.chunk_by(|a, b| a.family == b.family) {
         _ = write!(page, "\n## {}\n\n", family[0].family);
-        family.iter().for_each(|primitive| _ = writeln!(page, "- `{}`  \n  {}", primitive.signature, primitive.documentation()));
+        family
+            .iter()
+            .for_each(|primitive| _ = writeln!(page, "- `{}`  \n  {}", primitive.signature, primitive.documentation()));
     }
     page
 }

@@ -66,17 +66,27 @@ impl Shape {
 
     /// A count that fills the matrix says nothing, and is dropped.
     pub fn with_nonzeros(self, nonzeros: Option<u64>) -> Shape {
-        Shape { nonzeros: nonzeros.filter(|&count| count == 0 || self.cells().is_none_or(|cells| count < cells)), ..self }
+        Shape {
+            nonzeros: nonzeros.filter(|&count| count == 0 || self.cells().is_none_or(|cells| count < cells)),
+            ..self
+        }
     }
 
     /// What holds for both.
     pub fn meet(self, other: Shape) -> Shape {
         let same = |a: Dim, b: Dim| a.filter(|_| a == b);
-        Shape { rows: same(self.rows, other.rows), cols: same(self.cols, other.cols), nonzeros: same(self.nonzeros, other.nonzeros) }
+        Shape {
+            rows: same(self.rows, other.rows),
+            cols: same(self.cols, other.cols),
+            nonzeros: same(self.nonzeros, other.nonzeros),
+        }
     }
 
     pub fn within_limits(self) -> Result<()> {
-        ensure!(self.rows.max(self.cols) <= Some(MAX_DIMENSION as u64), "a size of {self} is past the limit of {MAX_DIMENSION} rows or columns");
+        ensure!(
+            self.rows.max(self.cols) <= Some(MAX_DIMENSION as u64),
+            "a size of {self} is past the limit of {MAX_DIMENSION} rows or columns"
+        );
         Ok(())
     }
 
@@ -98,7 +108,10 @@ impl Shape {
 
     /// The length of a matrix that must be one row or one column.
     pub fn vector_length(self, what: &str) -> Result<Dim> {
-        ensure!(unify(self.rows, Some(1)).or(unify(self.cols, Some(1))).is_some(), "{what} must be one row or one column, but is {self}");
+        ensure!(
+            unify(self.rows, Some(1)).or(unify(self.cols, Some(1))).is_some(),
+            "{what} must be one row or one column, but is {self}"
+        );
         Ok(self.cells())
     }
 }

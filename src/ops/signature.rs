@@ -40,7 +40,9 @@ fn parameter(text: &'static str) -> Parameter {
     let (name, rest) = text.split_once(": ").unwrap_or_else(|| panic!("`{text}` needs a kind"));
     let (kinds, default) = rest.split_once(" = ").map_or((rest, None), |(kinds, default)| (kinds, Some(default)));
     let presence = match default {
-        Some(literal) => Presence::Default(serde_json::from_str::<String>(literal).map_or_else(|_| Scalar::from_argument(literal), Scalar::from)),
+        Some(literal) => Presence::Default(
+            serde_json::from_str::<String>(literal).map_or_else(|_| Scalar::from_argument(literal), Scalar::from),
+        ),
         None if name.ends_with('?') => Presence::Optional,
         None if name.starts_with("...") => Presence::Rest,
         None => Presence::Required,

@@ -38,7 +38,9 @@ impl Disabled {
             disabled.extend(known.clone().filter(|known| *known == name || name == "all"));
             if disabled.len() == before {
                 let all = || format!("the passes are {}", known.clone().collect::<Vec<_>>().join(", "));
-                return Err(fault!("there is no pass `{name}`").hint(did_you_mean(name, known.clone()).unwrap_or_else(all)));
+                return Err(
+                    fault!("there is no pass `{name}`").hint(did_you_mean(name, known.clone()).unwrap_or_else(all))
+                );
             }
         }
         Ok(Disabled(disabled))

@@ -34,6 +34,13 @@ pub struct Log<'a> {
 impl Log<'_> {
     pub fn applied(&mut self, origin: &Origin, what: impl Into<String>, why: impl Into<String>) {
         let (pass, function) = (self.pass, self.function.clone());
-        self.record.decisions.push(Decision { pass, function, origin: origin.clone(), applied: true, what: what.into(), why: why.into() });
+        self.record.decisions.push(Decision {
+            pass,
+            function,
+            origin: origin.clone(),
+            applied: true,
+            what: what.into(),
+            why: why.into(),
+        });
     }
 }

@@ -14,14 +14,23 @@ fn run(function: &mut Function, effects: &FunctionEffects, log: &mut Log<'_>) ->
 }
 
 fn share(dag: &mut Dag, effects: &FunctionEffects, log: &mut Log<'_>) -> bool {
-    let (mut first_of, mut kept, mut changed) = (FxHashMap::default(), Vec::<NodeId>::with_capacity(dag.nodes.len()), false);
+    let (mut first_of, mut kept, mut changed) =
+        (FxHashMap::default(), Vec::<NodeId>::with_capacity(dag.nodes.len()), false);
     for id in dag.ids() {
         dag.nodes[id].inputs.iter_mut().for_each(|input| *input = kept[input.index()]);
         let node = &dag.nodes[id];
-        let first = if effects.of_node(dag, node).is_pure() { *first_of.entry((node.op.clone(), node.inputs.clone())).or_insert(id) } else { id };
+        let first = if effects.of_node(dag, node).is_pure() {
+            *first_of.entry((node.op.clone(), node.inputs.clone())).or_insert(id)
+        } else {
+            id
+        };
         if first != id && !node.op.is_leaf() {
             changed = true;
-            log.applied(&node.origin, format!("reused an earlier `{}`", node.op.name()), "it has the same inputs, and no effects");
+            log.applied(
+                &node.origin,
+                format!("reused an earlier `{}`", node.op.name()),
+                "it has the same inputs, and no effects",
+            );
         }
         kept.push(first);
     }

@@ -39,15 +39,31 @@ pub struct Builder<'r, 's> {
     /// accepted, never a result: `analysis::sizes` works out what really holds.
     pub kinds: FxHashMap<VarId, Info>,
     earlier_kinds: Vec<(VarId, Info)>,
+    /// The variables that were last given a frame's cell.
+    frame_cells: FxHashSet<VarId>,
     pub sequence: Sequence,
 }
 
 impl<'r, 's> Builder<'r, 's> {
     pub fn new(resolver: &'r mut Resolver<'s>, id: FunctionId, script: &'s Script) -> Builder<'r, 's> {
         let function = &resolver.program.functions[id];
-        let scope = function.variables.iter().enumerate().map(|(at, variable)| (variable.name.clone(), VarId::new(at))).collect();
+        let scope = function
+            .variables
+            .iter()
+            .enumerate()
+            .map(|(at, variable)| (variable.name.clone(), VarId::new(at)))
+            .collect();
         let kinds = function.parameters.iter().map(|port| (port.variable, port.info.clone())).collect();
-        Builder { resolver, id, script, default_of: None, scope, kinds, earlier_kinds: Vec::new(), sequence: Sequence::default() }
+        Builder {
+            resolver,
+            id,
+            script,
+            default_of: None,
+            scope,
+            kinds,
+            earlier_kinds: Vec::new(), frame_cells: FxHashSet::default(),
+            sequence: Sequence::default(),
+        }
     }
 
     pub fn finish(mut self) {
@@ -130,7 +146,13 @@ impl<'r, 's> Builder<'r, 's> {
             Op::IsSet(_) => Info::BOOLEAN,
             Op::Primitive(primitive) => primitive.check(&infos).unwrap_or_default(),
             Op::Call(callee) => self.resolver.program.functions[*callee].result_info(),
-            Op::Eval { as_list, .. } => if *as_list { Info::LIST } else { Info::MATRIX },
+            Op::Eval { as_list, .. } => {
+                if *as_list {
+                    Info::LIST
+                } else {
+                    Info::MATRIX
+                }
+            }
             Op::Result(position) => infos[0].result(*position),
             Op::Patch(_) | Op::External(_) => Info::Any,
         };
@@ -170,7 +192,14 @@ impl<'r, 's> Builder<'r, 's> {
         })
     }
 
+    pub fn is_frame_cell(&self, value: Handle) -> bool {
+        let node = self.node(value);
+        let from_frame = || matches!(self.info(Handle { node: node.inputs[0], ..value }), Info::Frame(_));
+        node.op.read().map_or_else(|| node.is("as.scalar") && from_frame(), |variable| self.frame_cells.contains(&variable))
+    }
+
     pub fn write(&mut self, variable: VarId, value: Handle) {
+        _ = if self.is_frame_cell(value) { self.frame_cells.insert(variable) } else { self.frame_cells.remove(&variable) };
         let (kind, node) = (self.info(value).without_sizes(), self.localize(value));
         self.earlier_kinds.extend(self.kinds.insert(variable, kind).map(|earlier| (variable, earlier)));
         self.sequence.current.insert(variable, node);
@@ -179,21 +208,31 @@ impl<'r, 's> Builder<'r, 's> {
 
     /// Counts a statement as part of the open block.
     pub fn cover(&mut self, span: Span) {
-        self.sequence.span = Some(self.sequence.span.filter(|first| first.file == span.file).map_or(span, |first| first.to(span)));
+        self.sequence.span =
+            Some(self.sequence.span.filter(|first| first.file == span.file).map_or(span, |first| first.to(span)));
     }
 
     fn take_dag(&mut self) -> (Dag, Option<Span>) {
         let Sequence { blocks, mut dag, span, current, written } = std::mem::take(&mut self.sequence);
         self.sequence.blocks = blocks;
         let mut seen = FxHashSet::default();
-        dag.writes.extend(written.into_iter().filter(|&variable| seen.insert(variable)).map(|variable| (variable, current[&variable])));
+        dag.writes.extend(
+            written
+                .into_iter()
+                .filter(|&variable| seen.insert(variable))
+                .map(|variable| (variable, current[&variable])),
+        );
         (dag, span)
     }
 
     pub fn close_block(&mut self) {
         let (dag, span) = self.take_dag();
         if let Some(first) = dag.nodes.first() {
-            self.sequence.blocks.push(Block::new(Origin::at(span.unwrap_or(first.origin.outermost())), dag, Control::Plain));
+            self.sequence.blocks.push(Block::new(
+                Origin::at(span.unwrap_or(first.origin.outermost())),
+                dag,
+                Control::Plain,
+            ));
         }
     }
 

@@ -12,7 +12,9 @@ impl<'s> Builder<'_, 's> {
     /// A call as a value: its first result.
     pub(super) fn call_value(&mut self, call: &'s Call) -> Result<Handle, Problem> {
         let value = self.call(call)?;
-        if self.resolver.program.result_count(&self.node(value).op) == 0 && self.node(value).op.primitive().is_none_or(|primitive| primitive.supported) {
+        if self.resolver.program.result_count(&self.node(value).op) == 0
+            && self.node(value).op.primitive().is_none_or(|primitive| primitive.supported)
+        {
             return Err(Problem::error(call.span, format!("`{}` has no result to use", call.name.text)));
         }
         Ok(self.results_of(value, 1, call.span)[0])
@@ -22,11 +24,19 @@ impl<'s> Builder<'_, 's> {
         let (name, sources) = (call.name.text.as_str(), self.resolver.sources);
         let callee = match (sources.own_function(self.script, name, call.name.span)?, name) {
             (Some(own), _) => own,
-            (_, "ifdef") => return Err(Problem::error(call.span, "`ifdef` must be the whole right side of an assignment")),
+            (_, "ifdef") => {
+                return Err(Problem::error(call.span, "`ifdef` must be the whole right side of an assignment"));
+            }
             (_, "exists") => return self.exists(call),
             (_, "eval" | "evalList") => return self.eval(call),
-            (_, "list") if call.arguments.iter().any(|argument| argument.name.is_some()) => return self.named_list(call),
-            (_, "ifelse") if call.arguments.len() == 3 && call.arguments.iter().all(|argument| argument.name.is_none()) => return Ok(self.choice(call)),
+            (_, "list") if call.arguments.iter().any(|argument| argument.name.is_some()) => {
+                return self.named_list(call);
+            }
+            (_, "ifelse")
+                if call.arguments.len() == 3 && call.arguments.iter().all(|argument| argument.name.is_none()) =>
+            {
+                return Ok(self.choice(call));
+            }
             _ if let Some(primitive) = ops::find(name) => {
                 let given = self.given(call);
                 self.check_call(primitive, &given, call);
@@ -42,7 +52,11 @@ impl<'s> Builder<'_, 's> {
     pub(super) fn given(&mut self, call: &'s Call) -> Vec<Given<'s>> {
         let mut given = Vec::with_capacity(call.arguments.len());
         for argument in &call.arguments {
-            given.push(Given { name: argument.name.as_ref(), value: self.argument(&argument.value), span: argument.value.span });
+            given.push(Given {
+                name: argument.name.as_ref(),
+                value: self.argument(&argument.value),
+                span: argument.value.span,
+            });
         }
         given
     }
@@ -54,11 +68,17 @@ impl<'s> Builder<'_, 's> {
     }
 
     fn exists(&mut self, call: &Call) -> Result<Handle, Problem> {
-        let [ExprKind::Variable(name) | ExprKind::Text(name)] = call.arguments.iter().map(|argument| &argument.value.kind).collect::<Vec<_>>()[..] else {
+        let [ExprKind::Variable(name) | ExprKind::Text(name)] =
+            call.arguments.iter().map(|argument| &argument.value.kind).collect::<Vec<_>>()[..]
+        else {
             return Err(Problem::error(call.span, "`exists` takes one variable, or its name in quotes"));
         };
         let variable = self.variable(name);
-        Ok(if self.held(variable).is_some() { self.literal(true, call.span) } else { self.add(Op::IsSet(variable), &[], call.span) })
+        Ok(if self.held(variable).is_some() {
+            self.literal(true, call.span)
+        } else {
+            self.add(Op::IsSet(variable), &[], call.span)
+        })
     }
 
     fn eval(&mut self, call: &'s Call) -> Result<Handle, Problem> {
@@ -72,7 +92,9 @@ impl<'s> Builder<'_, 's> {
     fn named_list(&mut self, call: &'s Call) -> Result<Handle, Problem> {
         let mut pairs = Vec::new();
         for given in self.given(call) {
-            let name = given.name.ok_or_else(|| Problem::error(given.span, "this item needs a name, since others in the list have one"))?;
+            let name = given.name.ok_or_else(|| {
+                Problem::error(given.span, "this item needs a name, since others in the list have one")
+            })?;
             pairs.extend([self.literal(name.text.as_str(), name.span), given.value]);
         }
         Ok(self.primitive("namedList", &pairs, call.span))
@@ -112,7 +134,10 @@ impl<'s> Builder<'_, 's> {
 }
 
 fn is_trivial(arm: &Expr) -> bool {
-    !matches!(arm.kind, ExprKind::Index(..) | ExprKind::Call(_) | ExprKind::Negate(_) | ExprKind::Not(_) | ExprKind::Binary(..))
+    !matches!(
+        arm.kind,
+        ExprKind::Index(..) | ExprKind::Call(_) | ExprKind::Negate(_) | ExprKind::Not(_) | ExprKind::Binary(..)
+    )
 }
 
 /// Blocks whose last one writes the arm's value to `variable`.
@@ -130,7 +155,12 @@ impl Arm {
         if beside_double && self.info.scalar_type() == Some(ScalarType::Integer) {
             self.info = Info::DOUBLE;
             let origin = crate::ir::Origin { span, ..dag.nodes[value].origin.clone() };
-            value = dag.push(Node { op: Op::Primitive(ops::get("as.double")), inputs: [value].into_iter().collect(), origin, info: Info::DOUBLE });
+            value = dag.push(Node {
+                op: Op::Primitive(ops::get("as.double")),
+                inputs: [value].into_iter().collect(),
+                origin,
+                info: Info::DOUBLE,
+            });
         }
         dag.writes.push((result, value));
     }

@@ -2,6 +2,7 @@
 
 use super::builder::{Builder, Handle};
 use crate::data::did_you_mean;
+use crate::ops::Info;
 use crate::syntax::tree::{Expr, ExprKind, Index, StatementKind, Subscript};
 use crate::syntax::{Problem, Span};
 
@@ -37,15 +38,19 @@ impl<'s> Builder<'_, 's> {
                 self.primitive("index", &[whole, row, last_row, column, last_column], span)
             }
             ExprKind::Call(call) => self.call_value(call).unwrap_or_else(|problem| self.failed(problem)),
-            ExprKind::List(_) => {
-                self.failed(Problem::error(span, "`[a, b]` can only be an argument").hint("make a matrix with `matrix(\"1 2\", rows, cols)`, or use `list(a, b)`"))
-            }
+            ExprKind::List(_) => self.failed(
+                Problem::error(span, "`[a, b]` can only be an argument")
+                    .hint("make a matrix with `matrix(\"1 2\", rows, cols)`, or use `list(a, b)`"),
+            ),
             ExprKind::Negate(operand) => self.unary("negate", operand, span),
             ExprKind::Not(operand) => self.unary("!", operand, span),
             ExprKind::Binary(operator, operands) => {
                 let operands = [self.value(&operands[0]), self.value(&operands[1])];
                 self.check_operands(operator, operands, span);
-                self.primitive(operator, &operands, span)
+                let result = self.primitive(operator, &operands, span);
+                // In SystemDS, arithmetic on a frame's cell gives a double even where the cell is an integer.
+                let widens = *self.info(result) == Info::Scalar(None) && operands.iter().any(|&operand| self.is_frame_cell(operand));
+                if widens { self.primitive("widen", &[result], span) } else { result }
             }
         }
     }
@@ -75,7 +80,8 @@ impl<'s> Builder<'_, 's> {
         match self.scope.get(name).filter(|variable| self.kinds.contains_key(variable)) {
             Some(&variable) => self.read(variable, span),
             None => {
-                let problem = Problem::error(span, format!("`{name}` is not defined")).maybe_hint(self.undefined_hint(name));
+                let problem =
+                    Problem::error(span, format!("`{name}` is not defined")).maybe_hint(self.undefined_hint(name));
                 self.failed(problem)
             }
         }
@@ -83,14 +89,25 @@ impl<'s> Builder<'_, 's> {
 
     fn undefined_hint(&self, name: &str) -> Option<String> {
         let mut top_level = self.script.tree.statements.iter();
-        let is_global = top_level.any(|statement| matches!(&statement.kind, StatementKind::Assign(target, _) if target.name.text == name));
+        let is_global = top_level
+            .any(|statement| matches!(&statement.kind, StatementKind::Assign(target, _) if target.name.text == name));
         let hint = match name {
             _ if is_global && !self.in_main() => "a function sees only its own variables: pass it as an argument",
-            _ if self.script.function(name).is_some() => "this is a function: call it, or pass its name to `eval` as a string",
+            _ if self.script.function(name).is_some() => {
+                "this is a function: call it, or pass its name to `eval` as a string"
+            }
             "true" | "True" | "T" | "false" | "False" | "F" => "the booleans are `TRUE` and `FALSE`",
             "NA" | "NULL" | "nan" | "null" => "a missing value is `NaN`",
             "INF" | "inf" | "Infinity" => "infinity is `Inf`",
-            _ => return did_you_mean(name, self.scope.iter().filter(|(_, variable)| self.kinds.contains_key(variable)).map(|(name, _)| &**name)),
+            _ => {
+                return did_you_mean(
+                    name,
+                    self.scope
+                        .iter()
+                        .filter(|(_, variable)| self.kinds.contains_key(variable))
+                        .map(|(name, _)| &**name),
+                );
+            }
         };
         Some(hint.to_string())
     }

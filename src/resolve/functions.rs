@@ -55,32 +55,48 @@ impl Sources<'_> {
         if !builtin_names().any(|known| known == name) {
             return Ok(None);
         }
-        let script = self.find(&format!("scripts/builtin/{name}.dml")).map_err(|message| Problem::error(span, message))?;
-        let entry = |script| ["m_", "s_", "f_", ""].iter().find_map(|prefix| Callee::within(script, &format!("{prefix}{name}")));
-        script.and_then(|script| script.syntax_errors.first()).map_or_else(|| Ok(script.and_then(entry)), |error| Err(error.clone()))
+        let script =
+            self.find(&format!("scripts/builtin/{name}.dml")).map_err(|message| Problem::error(span, message))?;
+        let entry = |script| {
+            ["m_", "s_", "f_", ""].iter().find_map(|prefix| Callee::within(script, &format!("{prefix}{name}")))
+        };
+        Ok(script.map(Script::well_formed).transpose()?.and_then(entry))
     }
 
     /// A function of this file or, with `::`, of one that it sources.
-    pub(super) fn own_function<'s>(&'s self, from: &'s Script, name: &str, span: Span) -> Result<Option<Callee<'s>>, Problem> {
+    pub(super) fn own_function<'s>(
+        &'s self,
+        from: &'s Script,
+        name: &str,
+        span: Span,
+    ) -> Result<Option<Callee<'s>>, Problem> {
         let Some((namespace, plain)) = name.rsplit_once("::") else { return Ok(Callee::within(from, name)) };
         let Some(import) = from.tree.imports.iter().find(|import| import.namespace.text == namespace) else {
             let close = did_you_mean(namespace, from.tree.imports.iter().map(|import| import.namespace.text.as_str()));
             let hint = close.unwrap_or_else(|| format!("load one with `source(\"file.dml\") as {namespace}`"));
             return Err(Problem::error(span, format!("no file is sourced as `{namespace}`")).hint(hint));
         };
-        let script = self.import(import).map_err(|problem| problem.called_from([span]))?;
-        script.syntax_errors.first().map_or(Ok(()), |error| Err(error.clone()))?;
+        let script = self.import(import).map_err(|problem| problem.called_from([span]))?.well_formed()?;
         let close = || did_you_mean(plain, script.tree.functions.iter().map(|function| function.name.text.as_str()));
-        let missing = || Problem::error(span, format!("{} has no function `{plain}`", script.file.name)).maybe_hint(close());
+        let missing =
+            || Problem::error(span, format!("{} has no function `{plain}`", script.file.name)).maybe_hint(close());
         Callee::within(script, plain).ok_or_else(missing).map(Some)
     }
 
-    pub(super) fn library_function<'s>(&'s self, from: &'s Script, name: &str, span: Span) -> Result<Callee<'s>, Problem> {
+    pub(super) fn library_function<'s>(
+        &'s self,
+        from: &'s Script,
+        name: &str,
+        span: Span,
+    ) -> Result<Callee<'s>, Problem> {
         self.builtin(name, span)?.ok_or_else(|| {
             let own = from.tree.functions.iter().map(|function| function.name.text.as_str());
-            let primitives = ops::all().iter().filter(|primitive| !primitive.internal).flat_map(|primitive| primitive.names());
-            let known = builtin_names().chain(primitives).chain(["eval", "exists", "ifdef"]).map(|name| -> &str { name });
-            Problem::error(span, format!("there is no function `{name}`")).maybe_hint(did_you_mean(name, own.chain(known)))
+            let primitives =
+                ops::all().iter().filter(|primitive| !primitive.internal).flat_map(|primitive| primitive.names());
+            let known =
+                builtin_names().chain(primitives).chain(["eval", "exists", "ifdef"]).map(|name| -> &str { name });
+            Problem::error(span, format!("there is no function `{name}`"))
+                .maybe_hint(did_you_mean(name, own.chain(known)))
         })
     }
 
@@ -89,10 +105,17 @@ impl Sources<'_> {
         let from = self.get(span.file);
         // SystemDS spells a namespace as its file's path.
         if let Some((path, plain)) = name.rsplit_once("::").filter(|(path, _)| path.ends_with(".dml")) {
-            let sourced = self.own_scripts().chain([from]).flat_map(|script| &script.tree.imports).filter_map(|import| self.import(import).ok());
+            let sourced = self
+                .own_scripts()
+                .chain([from])
+                .flat_map(|script| &script.tree.imports)
+                .filter_map(|import| self.import(import).ok());
             let wanted = crate::host::normalize(path);
-            let found = sourced.filter(|script| script.file.name.ends_with(wanted.trim_start_matches('/'))).find_map(|script| Callee::within(script, plain));
-            return found.ok_or_else(|| Problem::error(span, format!("no sourced file {path} has a function `{plain}`")));
+            let found = sourced
+                .filter(|script| script.file.name.ends_with(wanted.trim_start_matches('/')))
+                .find_map(|script| Callee::within(script, plain));
+            return found
+                .ok_or_else(|| Problem::error(span, format!("no sourced file {path} has a function `{plain}`")));
         }
         // The user's function comes first: the library is given its name, and must not find a helper of its own.
         let found = match (self.own_function(self.main(), name, span), self.own_function(from, name, span)) {
@@ -120,7 +143,12 @@ fn declared(parameter: &tree::Parameter) -> Result<Declared, Problem> {
     };
     let kind = match parameter.container.as_ref().map(|name| (name.text.to_lowercase(), name)) {
         None => scalar_type.map(|_| Kind::Scalar),
-        Some((word, name)) => Some([Kind::Scalar, Kind::Matrix, Kind::Frame, Kind::List].into_iter().find(|kind| kind.to_string() == word).ok_or_else(|| unknown(name))?),
+        Some((word, name)) => Some(
+            [Kind::Scalar, Kind::Matrix, Kind::Frame, Kind::List]
+                .into_iter()
+                .find(|kind| kind.to_string() == word)
+                .ok_or_else(|| unknown(name))?,
+        ),
     };
     Ok(Declared { kind, scalar_type: scalar_type.filter(|_| kind == Some(Kind::Scalar)) })
 }
@@ -146,7 +174,14 @@ impl<'s> Resolver<'s> {
             return known;
         }
         let name = callee.shown_name(self.sources.main()).into();
-        let mut function = Function { name, span: tree.name.span, parameters: Vec::new(), results: Vec::new(), variables: Vec::new(), body: Vec::new() };
+        let mut function = Function {
+            name,
+            span: tree.name.span,
+            parameters: Vec::new(),
+            results: Vec::new(),
+            variables: Vec::new(),
+            body: Vec::new(),
+        };
         function.parameters = self.ports(&mut function, &tree.parameters, Declared::as_argument);
         function.results = self.ports(&mut function, &tree.results, Declared::as_result);
         self.program.functions.push(function);
@@ -154,17 +189,29 @@ impl<'s> Resolver<'s> {
         id
     }
 
-    fn ports(&mut self, function: &mut Function, list: &[tree::Parameter], info: fn(Declared, &Info) -> Info) -> Vec<Port> {
+    fn ports(
+        &mut self,
+        function: &mut Function,
+        list: &[tree::Parameter],
+        info: fn(Declared, &Info) -> Info,
+    ) -> Vec<Port> {
         let mut ports: Vec<Port> = Vec::new();
         for parameter in list {
             let name = &parameter.name;
-            let existing = function.variables.iter().position(|variable| *variable.name == name.text).map(crate::ir::VarId::new);
+            let existing =
+                function.variables.iter().position(|variable| *variable.name == name.text).map(crate::ir::VarId::new);
             let variable = existing.unwrap_or_else(|| function.add_variable(name.text.as_str(), false));
             if ports.iter().any(|port| port.variable == variable) && !self.sources.in_library(name.span) {
                 self.problems.push(Problem::error(name.span, format!("`{}` is listed twice", name.text)));
             }
             let declared = declared(parameter).map_err(|problem| self.problems.push(problem)).unwrap_or(Declared::ANY);
-            ports.push(Port { variable, declared, span: name.span, info: info(declared, &Info::Any), surely_set: false });
+            ports.push(Port {
+                variable,
+                declared,
+                span: name.span,
+                info: info(declared, &Info::Any),
+                surely_set: false,
+            });
         }
         ports
     }
@@ -183,13 +230,19 @@ impl<'s> Builder<'_, 's> {
 
     fn external_body(&mut self, tree: &tree::Function, settings: &[tree::Argument]) {
         let span = tree.name.span;
-        let setting = settings.iter().find(|setting| setting.name.as_ref().is_some_and(|name| name.text == "classname"));
+        let setting =
+            settings.iter().find(|setting| setting.name.as_ref().is_some_and(|name| name.text == "classname"));
         let Some(ExprKind::Text(name)) = setting.map(|setting| &setting.value.kind) else {
-            return self.report(Problem::error(span, "an external function needs `implemented in (classname=\"name\")`"));
+            return self
+                .report(Problem::error(span, "an external function needs `implemented in (classname=\"name\")`"));
         };
         let (parameters, results) = (self.function().parameters.clone(), self.function().results.clone());
         let function = self.resolver.bindings.externals.get(name).cloned();
-        let external = External { name: name.as_str().into(), results: results.iter().map(|port| port.info.clone()).collect(), function };
+        let external = External {
+            name: name.as_str().into(),
+            results: results.iter().map(|port| port.info.clone()).collect(),
+            function,
+        };
         let inputs: Vec<_> = parameters.iter().map(|port| self.read(port.variable, port.span)).collect();
         let call = self.add(Op::External(external), &inputs, span);
         self.assign_results(&results, call, span);
@@ -207,7 +260,9 @@ impl<'s> Builder<'_, 's> {
         let span = callee.tree().name.span;
         let names: Vec<Option<tree::Name>> = match supplied {
             Supplied::Positional(count) => vec![None; *count],
-            Supplied::Named(names) => names.iter().map(|name| Some(tree::Name { text: name.to_string(), span })).collect(),
+            Supplied::Named(names) => {
+                names.iter().map(|name| Some(tree::Name { text: name.to_string(), span })).collect()
+            }
         };
         let port = |variable, info| Port { variable, declared: Declared::ANY, span, info, surely_set: false };
         let mut arguments = Vec::new();

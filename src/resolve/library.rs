@@ -33,7 +33,9 @@ pub fn find(name: &str) -> Option<&'static Script> {
 
 pub fn get(position: usize) -> &'static Script {
     let (name, range) = &INDEX[position];
-    PARSED[position].get_or_init(|| Script::parse(FileId(position as u32), SourceFile::new(name.to_string(), TEXT[range.clone()].to_string(), true)))
+    PARSED[position].get_or_init(|| {
+        Script::parse(FileId(position as u32), SourceFile::new(name.to_string(), TEXT[range.clone()].to_string(), true))
+    })
 }
 
 /// The library functions that need no `source`.

@@ -33,7 +33,8 @@ impl<'s> Builder<'_, 's> {
 
     pub(super) fn for_loop(&mut self, tree: &'s For) {
         self.close_block();
-        let mut outputs = self.loop_bounds(&tree.sequence, tree.header).unwrap_or_else(|problem| vec![self.failed(problem); 3]);
+        let mut outputs =
+            self.loop_bounds(&tree.sequence, tree.header).unwrap_or_else(|problem| vec![self.failed(problem); 3]);
         let (mut parallel, mut sizes) = (Parallel { checked: true, ..Parallel::default() }, [None; 2]);
         for option in &tree.options {
             self.loop_option(option, &mut parallel, &mut sizes).unwrap_or_else(|problem| self.report(problem));
@@ -52,7 +53,11 @@ impl<'s> Builder<'_, 's> {
         self.scope.insert(name.into(), outer);
         self.kinds.entry(outer).or_insert(Info::Any);
         let parallel = tree.parallel.then_some(parallel);
-        self.push_control(tree.header, header, Control::For(Box::new(Loop { variable, body, parallel, assumed_whole: false, assumed_bounded: None })));
+        self.push_control(
+            tree.header,
+            header,
+            Control::For(Box::new(Loop { variable, body, parallel, assumed_whole: false, assumed_bounded: None })),
+        );
     }
 
     fn loop_bounds(&mut self, sequence: &'s Sequence, span: Span) -> Result<Vec<Handle>, Problem> {
@@ -63,31 +68,52 @@ impl<'s> Builder<'_, 's> {
                 self.bind_primitive(ops::get("seq"), given, call)
             }
             Sequence::Other(other) => {
-                Err(Problem::error(other.span, "a loop runs over `first:last` or `seq(first, last, step)`").hint("to visit rows, use `1:nrow(X)`"))
+                Err(Problem::error(other.span, "a loop runs over `first:last` or `seq(first, last, step)`")
+                    .hint("to visit rows, use `1:nrow(X)`"))
             }
         }
     }
 
-    fn loop_option(&mut self, option: &'s Argument, parallel: &mut Parallel, sizes: &mut [Option<Handle>; 2]) -> Result<(), Problem> {
+    fn loop_option(
+        &mut self,
+        option: &'s Argument,
+        parallel: &mut Parallel,
+        sizes: &mut [Option<Handle>; 2],
+    ) -> Result<(), Problem> {
         let (name, value) = (option.name.as_ref().expect("the grammar requires a name"), &option.value);
         let word = match &value.kind {
             ExprKind::Variable(word) | ExprKind::Text(word) => word.clone(),
-            ExprKind::ScriptArgument(name) => self.resolver.bindings.arguments.get(name).map_or(String::new(), ToString::to_string),
+            ExprKind::ScriptArgument(name) => {
+                self.resolver.bindings.arguments.get(name).map_or(String::new(), ToString::to_string)
+            }
             _ => self.script.file.text[value.span.range()].to_string(),
         };
         match name.text.as_str() {
             "par" => sizes[0] = Some(self.value(value)),
             "tasksize" => sizes[1] = Some(self.value(value)),
-            "check" if matches!(word.as_str(), "0" | "1" | "FALSE" | "TRUE") => parallel.checked = matches!(word.as_str(), "1" | "TRUE"),
+            "check" if matches!(word.as_str(), "0" | "1" | "FALSE" | "TRUE") => {
+                parallel.checked = matches!(word.as_str(), "1" | "TRUE")
+            }
             "check" => return Err(Problem::error(value.span, "`check` must be 0 or 1")),
             "taskpartitioner" => {
-                let unknown = || Problem::error(value.span, format!("`taskpartitioner` must be one of {}", PARTITIONERS.map(|entry| entry.0).join(", ")));
-                parallel.partitioner = Some(PARTITIONERS.iter().find(|entry| entry.0.eq_ignore_ascii_case(&word)).ok_or_else(unknown)?.1);
+                let unknown = || {
+                    Problem::error(
+                        value.span,
+                        format!("`taskpartitioner` must be one of {}", PARTITIONERS.map(|entry| entry.0).join(", ")),
+                    )
+                };
+                parallel.partitioner =
+                    Some(PARTITIONERS.iter().find(|entry| entry.0.eq_ignore_ascii_case(&word)).ok_or_else(unknown)?.1);
             }
             known if CLUSTER_OPTIONS.contains(&known) => parallel.ignored_options.push(format!("{known}={word}")),
             other => {
-                let close = did_you_mean(other, CLUSTER_OPTIONS.into_iter().chain(["par", "tasksize", "check", "taskpartitioner"]));
-                return Err(Problem::error(name.span, format!("`{other}` is not an option of a loop")).maybe_hint(close));
+                let close = did_you_mean(
+                    other,
+                    CLUSTER_OPTIONS.into_iter().chain(["par", "tasksize", "check", "taskpartitioner"]),
+                );
+                return Err(
+                    Problem::error(name.span, format!("`{other}` is not an option of a loop")).maybe_hint(close)
+                );
             }
         }
         Ok(())

@@ -36,11 +36,12 @@ pub struct Bindings {
 /// Resolves the main script, every function in the user's files, and what they reach of the library.
 pub fn main_program<'s>(sources: &'s Sources<'s>, bindings: &'s Bindings) -> (Program, Vec<Problem>) {
     let (scripts, problems) = sources.load_imports_of_main();
-    if !problems.is_empty() {
+    if problems.iter().any(Problem::is_error) {
         return (Program::default(), problems);
     }
     let main = sources.main();
     let mut resolver = Resolver::new(sources, bindings, "main", Span::new(main.id, 0, 0));
+    resolver.problems = problems;
     for script in scripts {
         resolver.declare_all(script);
     }
@@ -51,7 +52,12 @@ pub fn main_program<'s>(sources: &'s Sources<'s>, bindings: &'s Bindings) -> (Pr
 }
 
 /// A program whose main function takes the supplied arguments, calls `callee` and gives its results.
-pub fn entry_program<'s>(sources: &'s Sources<'s>, bindings: &'s Bindings, callee: Callee<'s>, supplied: &Supplied) -> (Program, Vec<Problem>) {
+pub fn entry_program<'s>(
+    sources: &'s Sources<'s>,
+    bindings: &'s Bindings,
+    callee: Callee<'s>,
+    supplied: &Supplied,
+) -> (Program, Vec<Problem>) {
     let mut resolver = Resolver::new(sources, bindings, "eval", callee.tree().name.span);
     let mut builder = Builder::new(&mut resolver, MAIN, callee.script);
     builder.forward_to(callee, supplied);
@@ -71,8 +77,22 @@ struct Resolver<'s> {
 
 impl<'s> Resolver<'s> {
     fn new(sources: &'s Sources<'s>, bindings: &'s Bindings, name: &str, span: Span) -> Resolver<'s> {
-        let main = Function { name: name.into(), span, parameters: Vec::new(), results: Vec::new(), variables: Vec::new(), body: Vec::new() };
-        Resolver { sources, bindings, program: Program { functions: vec![main] }, declared: FxHashMap::default(), pending: Vec::new(), problems: Vec::new() }
+        let main = Function {
+            name: name.into(),
+            span,
+            parameters: Vec::new(),
+            results: Vec::new(),
+            variables: Vec::new(),
+            body: Vec::new(),
+        };
+        Resolver {
+            sources,
+            bindings,
+            program: Program { functions: vec![main] },
+            declared: FxHashMap::default(),
+            pending: Vec::new(),
+            problems: Vec::new(),
+        }
     }
 
     fn finish(mut self) -> (Program, Vec<Problem>) {

@@ -15,19 +15,30 @@ pub struct Script {
     pub id: FileId,
     pub file: SourceFile,
     pub tree: tree::Script,
-    pub syntax_errors: Vec<Problem>,
+    pub syntax_problems: Vec<Problem>,
     /// Each function's position in the tree.
     functions: FxHashMap<String, usize>,
 }
 
 impl Script {
     pub(super) fn parse(id: FileId, file: SourceFile) -> Script {
-        let (tree, syntax_errors) = match file.text.len() {
+        let (tree, syntax_problems) = match file.text.len() {
             ..=MAX_SCRIPT_BYTES => syntax::parse(id, &file.text),
-            _ => (tree::Script::default(), vec![Problem::error(Span::new(id, 0, 0), format!("a script may hold at most {} MiB", MAX_SCRIPT_BYTES >> 20))]),
+            _ => (
+                tree::Script::default(),
+                vec![Problem::error(
+                    Span::new(id, 0, 0),
+                    format!("a script may hold at most {} MiB", MAX_SCRIPT_BYTES >> 20),
+                )],
+            ),
         };
-        let functions = tree.functions.iter().enumerate().rev().map(|(at, function)| (function.name.text.clone(), at)).collect();
-        Script { id, file, tree, syntax_errors, functions }
+        let functions =
+            tree.functions.iter().enumerate().rev().map(|(at, function)| (function.name.text.clone(), at)).collect();
+        Script { id, file, tree, syntax_problems, functions }
+    }
+
+    pub fn well_formed(&self) -> Result<&Script, Problem> {
+        self.syntax_problems.iter().find(|problem| problem.is_error()).map_or(Ok(self), |error| Err(error.clone()))
     }
 
     pub fn function(&self, name: &str) -> Option<usize> {
@@ -62,7 +73,9 @@ impl<'h> Sources<'h> {
 
     pub fn get(&self, id: FileId) -> &Script {
         let position = id.0 as usize;
-        position.checked_sub(library::file_count()).map_or_else(|| library::get(position), |own| self.own.get(own).expect("ids come from `add`"))
+        position
+            .checked_sub(library::file_count())
+            .map_or_else(|| library::get(position), |own| self.own.get(own).expect("ids come from `add`"))
     }
 
     pub fn in_library(&self, span: Span) -> bool {
@@ -77,7 +90,9 @@ impl<'h> Sources<'h> {
         let mut tried = self.tried.lock().unwrap();
         if !tried.contains_key(path) {
             let id = match self.host.read(path) {
-                Ok(bytes) => Some(self.add(path, formats::text(&bytes).map_err(|fault| format!("cannot read {path}: {fault}"))?)),
+                Ok(bytes) => {
+                    Some(self.add(path, formats::text(&bytes).map_err(|fault| format!("cannot read {path}: {fault}"))?))
+                }
                 Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => None,
                 Err(error) => return Err(format!("cannot read {path}: {error}")),
             };
@@ -100,7 +115,10 @@ impl<'h> Sources<'h> {
     pub fn import(&self, import: &tree::Import) -> Result<&Script, Problem> {
         let folder = import.folder.as_ref().filter(|_| !import.path.starts_with('/'));
         let path = folder.map_or(import.path.clone(), |folder| format!("{folder}/{}", import.path));
-        let missing = || Problem::error(import.span, format!("there is no file {path}")).hint("a path starts from the working folder, not from the script's");
+        let missing = || {
+            Problem::error(import.span, format!("there is no file {path}"))
+                .hint("a path starts from the working folder, not from the script's")
+        };
         self.find(&path).map_err(|message| Problem::error(import.span, message))?.ok_or_else(missing)
     }
 
@@ -109,15 +127,24 @@ impl<'h> Sources<'h> {
         let (mut scripts, mut problems, mut next) = (vec![self.main()], Vec::new(), 0);
         while let Some(&script) = scripts.get(next) {
             next += 1;
-            problems.extend(script.syntax_errors.iter().cloned());
+            problems.extend(script.syntax_problems.iter().cloned());
             let mut namespaces = FxHashMap::default();
             for import in &script.tree.imports {
                 match self.import(import) {
                     Err(problem) => problems.push(problem),
-                    Ok(found) if namespaces.insert(&import.namespace.text, found.id).is_some_and(|earlier| earlier != found.id) => {
-                        problems.push(Problem::error(import.namespace.span, format!("`{}` already names another file", import.namespace.text)));
+                    Ok(found)
+                        if namespaces
+                            .insert(&import.namespace.text, found.id)
+                            .is_some_and(|earlier| earlier != found.id) =>
+                    {
+                        problems.push(Problem::error(
+                            import.namespace.span,
+                            format!("`{}` already names another file", import.namespace.text),
+                        ));
                     }
-                    Ok(found) if !found.file.in_library && scripts.iter().all(|known| known.id != found.id) => scripts.push(found),
+                    Ok(found) if !found.file.in_library && scripts.iter().all(|known| known.id != found.id) => {
+                        scripts.push(found)
+                    }
                     Ok(_) => {}
                 }
             }

@@ -18,7 +18,9 @@ impl<'s> Builder<'_, 's> {
             StatementKind::Assign(target, value) => {
                 self.cover(span);
                 let value = match &value.kind {
-                    ExprKind::Call(call) if call.name.text == "ifdef" => self.if_defined(call).unwrap_or_else(|problem| self.failed(problem)),
+                    ExprKind::Call(call) if call.name.text == "ifdef" => {
+                        self.if_defined(call).unwrap_or_else(|problem| self.failed(problem))
+                    }
                     _ => self.value(value),
                 };
                 self.assign(target, value, span);
@@ -26,7 +28,10 @@ impl<'s> Builder<'_, 's> {
             StatementKind::Accumulate(target, term) => {
                 self.cover(span);
                 if target.index.is_some() {
-                    self.report(Problem::error(target.span, "`+=` needs a whole variable").hint("write `X[i, j] = X[i, j] + ...`"));
+                    self.report(
+                        Problem::error(target.span, "`+=` needs a whole variable")
+                            .hint("write `X[i, j] = X[i, j] + ...`"),
+                    );
                 }
                 let operands = [self.named_value(&target.name.text, target.name.span), self.value(term)];
                 let total = self.primitive("+=", &operands, span);
@@ -51,7 +56,10 @@ impl<'s> Builder<'_, 's> {
     fn call_statement(&mut self, targets: &'s [Target], call: &'s Call, span: Span) {
         let value = self.call(call).and_then(|value| match self.resolver.program.result_count(&self.node(value).op) {
             count if count >= targets.len() => Ok(value),
-            count => Err(Problem::error(call.name.span, format!("`{}` has {}, but {} are asked for", call.name.text, counted(count, "result"), targets.len()))),
+            count => Err(Problem::error(
+                call.name.span,
+                format!("`{}` has {}, but {} are asked for", call.name.text, counted(count, "result"), targets.len()),
+            )),
         });
         let value = value.unwrap_or_else(|problem| self.failed(problem));
         for (target, result) in targets.iter().zip(self.results_of(value, targets.len(), call.span)) {
@@ -77,7 +85,8 @@ impl<'s> Builder<'_, 's> {
     fn if_defined(&mut self, call: &'s Call) -> Result<Handle, Problem> {
         let values: Vec<&Expr> = call.arguments.iter().map(|argument| &argument.value).collect();
         let [argument @ Expr { kind: ExprKind::ScriptArgument(name), .. }, default] = values[..] else {
-            return Err(Problem::error(call.span, "`ifdef` takes a script argument and a default").hint("as in `n = ifdef($n, 10)`"));
+            return Err(Problem::error(call.span, "`ifdef` takes a script argument and a default")
+                .hint("as in `n = ifdef($n, 10)`"));
         };
         Ok(self.value(if self.resolver.bindings.arguments.contains_key(name) { argument } else { default }))
     }

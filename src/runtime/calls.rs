@@ -27,15 +27,25 @@ impl<'r> Machine<'r> {
         self.enter(caller, Continuation::Call(&call.outputs), caller.unit, call.target, arguments)
     }
 
-    fn enter(&mut self, caller: Frame<'r>, then: Continuation<'r>, unit: &'r Unit, id: FunctionId, arguments: Arguments) -> Result<Frame<'r>, Halt> {
+    fn enter(
+        &mut self,
+        caller: Frame<'r>,
+        then: Continuation<'r>,
+        unit: &'r Unit,
+        id: FunctionId,
+        arguments: Arguments,
+    ) -> Result<Frame<'r>, Halt> {
         let (function, code, base) = (unit.function(id), unit.code(id, &self.run.recorder), self.slots.len());
-        if self.waiting.len() + self.outer_callers.len() >= MAX_CALL_DEPTH || self.slots.try_reserve(code.slot_count).is_err() {
+        if self.waiting.len() + self.outer_callers.len() >= MAX_CALL_DEPTH
+            || self.slots.try_reserve(code.slot_count).is_err()
+        {
             let fault = fault!("calls are nested {} deep", self.waiting.len() + self.outer_callers.len());
             return Err(self.fail(&caller, fault.hint(format!("check that the recursion of `{}` ends", function.name))));
         }
         self.slots.resize(base + code.slot_count, Value::Unset);
         for (position, (port, argument)) in function.parameters.iter().zip(arguments).enumerate() {
-            self.slots[base + port.variable.index()] = function.admit_argument(position, argument).map_err(|fault| self.fail(&caller, fault))?;
+            self.slots[base + port.variable.index()] =
+                function.admit_argument(position, argument).map_err(|fault| self.fail(&caller, fault))?;
         }
         self.waiting.push((caller, then));
         self.poll()?;
@@ -65,12 +75,20 @@ impl<'r> Machine<'r> {
 
     pub fn eval(&mut self, caller: Frame<'r>, eval: &'r Application<bool>) -> Result<Frame<'r>, Halt> {
         let (mut arguments, run) = (self.fetch_all(&caller, &eval.inputs), self.run);
-        let name = arguments.remove(0).text().map_err(|fault| self.fail(&caller, fault.within("the function's name")))?;
+        let name =
+            arguments.remove(0).text().map_err(|fault| self.fail(&caller, fault.within("the function's name")))?;
         let trace = || caller.origin().chain().chain(self.callers());
-        let callee = run.compiler.sources.eval_target(&name, caller.origin().span).map_err(|problem| problem.called_from(trace().skip(1)))?;
+        let callee = run
+            .compiler
+            .sources
+            .eval_target(&name, caller.origin().span)
+            .map_err(|problem| problem.called_from(trace().skip(1)))?;
         let mut supplied = Supplied::Positional(arguments.len());
-        if let [Value::List(list)] = &arguments[..] && !callee.takes_one_list() {
-            supplied = list.names().map_or(Supplied::Positional(list.items().len()), |names| Supplied::Named(names.to_vec()));
+        if let [Value::List(list)] = &arguments[..]
+            && !callee.takes_one_list()
+        {
+            supplied =
+                list.names().map_or(Supplied::Positional(list.items().len()), |names| Supplied::Named(names.to_vec()));
             arguments = list.items().into();
         }
         let key = (callee.script.id, callee.position, supplied);

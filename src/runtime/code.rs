@@ -56,8 +56,18 @@ pub struct Parfor {
 
 pub enum Instruction {
     /// Computes on scalars directly. On anything else, falls back to the operator.
-    Unary { op: UnaryOp, input: Operand, output: Slot, general: Box<Application<Operator>> },
-    Binary { op: BinaryOp, inputs: [Operand; 2], output: Slot, general: Box<Application<Operator>> },
+    Unary {
+        op: UnaryOp,
+        input: Operand,
+        output: Slot,
+        general: Box<Application<Operator>>,
+    },
+    Binary {
+        op: BinaryOp,
+        inputs: [Operand; 2],
+        output: Slot,
+        general: Box<Application<Operator>>,
+    },
     Apply(Box<Application<Operator>>),
     /// An `assign` to the parfor result in this slot.
     Patch(Box<Application<Slot>>),
@@ -65,19 +75,31 @@ pub enum Instruction {
     /// Whether it gives a list.
     Eval(Box<Application<bool>>),
     External(Box<Application<External>>),
-    Move { from: Operand, to: Slot },
+    Move {
+        from: Operand,
+        to: Slot,
+    },
     Clear(Slot),
     /// Fails if the variable is unset.
     Require(Slot),
-    IsSet { variable: Slot, output: Slot },
+    IsSet {
+        variable: Slot,
+        output: Slot,
+    },
     Jump(usize),
-    JumpUnless { test: Operand, target: usize },
+    JumpUnless {
+        test: Operand,
+        target: usize,
+    },
     EnterWhile,
     /// Counts an iteration of a `while`, and jumps back to its test.
     Repeat(usize),
     EnterFor(Box<Range>),
     /// Sets the counter and jumps to the body, or goes on when the loop is done.
-    Next { counter: Slot, body: usize },
+    Next {
+        counter: Slot,
+        body: usize,
+    },
     LeaveLoop,
     Parfor(Box<Parfor>),
     Return,
@@ -106,26 +128,43 @@ pub fn text(program: &Program) -> String {
 
 impl Code {
     fn write_text(&self, program: &Program, function: &Function, depth: usize, out: &mut String) {
-        let slot = |slot: &Slot| function.variables.get(*slot as usize).map_or_else(|| format!("${slot}"), |variable| variable.name.to_string());
+        let slot = |slot: &Slot| {
+            function
+                .variables
+                .get(*slot as usize)
+                .map_or_else(|| format!("${slot}"), |variable| variable.name.to_string())
+        };
         let operand = |operand: &Operand| match operand {
             Operand::Shared(own) => slot(own),
             Operand::Take(own) => format!("take {}", slot(own)),
-            Operand::Constant(at) => self.constants[*at as usize].scalar().map_or("_".to_string(), |scalar| scalar.literal()),
+            Operand::Constant(at) => {
+                self.constants[*at as usize].scalar().map_or("_".to_string(), |scalar| scalar.literal())
+            }
         };
         let list = |operands: &[Operand]| operands.iter().map(operand).collect::<Vec<_>>().join(", ");
         let apply = |name: &str, inputs: &[Operand], outputs: &[Option<Slot>]| {
-            let targets = outputs.iter().map(|output| output.as_ref().map_or("_".to_string(), slot)).collect::<Vec<_>>().join(", ");
+            let targets = outputs
+                .iter()
+                .map(|output| output.as_ref().map_or("_".to_string(), slot))
+                .collect::<Vec<_>>()
+                .join(", ");
             format!("{targets}{}{name}({})", if outputs.is_empty() { "" } else { " = " }, list(inputs))
         };
         for (position, instruction) in self.instructions.iter().enumerate() {
             let text = match instruction {
-                Instruction::Unary { general, .. } | Instruction::Binary { general, .. } | Instruction::Apply(general) => {
+                Instruction::Unary { general, .. }
+                | Instruction::Binary { general, .. }
+                | Instruction::Apply(general) => {
                     apply(general.target.primitive.name, &general.inputs, &general.outputs)
                 }
                 Instruction::Patch(patch) => apply("patch", &patch.inputs, &patch.outputs),
-                Instruction::Call(call) => apply(&format!("call {}", program.functions[call.target].name), &call.inputs, &call.outputs),
+                Instruction::Call(call) => {
+                    apply(&format!("call {}", program.functions[call.target].name), &call.inputs, &call.outputs)
+                }
                 Instruction::Eval(eval) => apply("eval", &eval.inputs, &eval.outputs),
-                Instruction::External(call) => apply(&format!("external {}", call.target.name), &call.inputs, &call.outputs),
+                Instruction::External(call) => {
+                    apply(&format!("external {}", call.target.name), &call.inputs, &call.outputs)
+                }
                 Instruction::Move { from, to } => format!("{} = {}", slot(to), operand(from)),
                 Instruction::Clear(own) => format!("clear {}", slot(own)),
                 Instruction::Require(own) => format!("require {}", slot(own)),
@@ -137,7 +176,9 @@ impl Code {
                 Instruction::EnterFor(range) => format!("enter for({})", list(&range.bounds)),
                 Instruction::Next { counter, body } => format!("next {}, from {body}", slot(counter)),
                 Instruction::LeaveLoop => "leave loop".to_string(),
-                Instruction::Parfor(parfor) => format!("parfor {}({})", slot(&parfor.counter), list(&parfor.range.bounds)),
+                Instruction::Parfor(parfor) => {
+                    format!("parfor {}({})", slot(&parfor.counter), list(&parfor.range.bounds))
+                }
                 Instruction::Return => "return".to_string(),
                 Instruction::EndIteration => "end iteration".to_string(),
             };

@@ -99,10 +99,13 @@ impl<'a> Lowering<'a> {
     }
 
     fn parfor(&mut self, block: &Block, header: &Loop, outputs: &[Operand]) {
-        let (mut body, options) = (Lowering::new(self.program, self.function, self.recorder), header.parallel.clone().unwrap_or_default());
+        let (mut body, options) =
+            (Lowering::new(self.program, self.function, self.recorder), header.parallel.clone().unwrap_or_default());
         header.body.iter().for_each(|block| body.block(block));
         body.emit(Instruction::EndIteration, &block.origin);
-        let private = written_in(&header.body).into_iter().filter(|variable| options.results.iter().all(|result| result.0 != *variable));
+        let private = written_in(&header.body)
+            .into_iter()
+            .filter(|variable| options.results.iter().all(|result| result.0 != *variable));
         let parfor = Parfor {
             range: range(header, outputs),
             sizes: [outputs[3], outputs[4]],
@@ -117,5 +120,9 @@ impl<'a> Lowering<'a> {
 }
 
 fn range(header: &Loop, outputs: &[Operand]) -> Range {
-    Range { bounds: [outputs[0], outputs[1], outputs[2]], must_be_whole: header.assumed_whole, must_lie_within: header.assumed_bounded }
+    Range {
+        bounds: [outputs[0], outputs[1], outputs[2]],
+        must_be_whole: header.assumed_whole,
+        must_lie_within: header.assumed_bounded,
+    }
 }

@@ -60,7 +60,17 @@ pub struct Machine<'r> {
 impl<'r> Machine<'r> {
     pub fn new(run: &'r Run<'r>, sink: &'r dyn Sink) -> Machine<'r> {
         let (slots, waiting, loops, patches) = Default::default();
-        Machine { run, sink, slots, waiting, loops, outer_callers: &[], parfor_depth: 0, patches, until_poll: POLL_INTERVAL }
+        Machine {
+            run,
+            sink,
+            slots,
+            waiting,
+            loops,
+            outer_callers: &[],
+            parfor_depth: 0,
+            patches,
+            until_poll: POLL_INTERVAL,
+        }
     }
 
     pub fn run_main(&mut self, unit: &'r Unit) -> Result<(), Halt> {
@@ -76,13 +86,19 @@ impl<'r> Machine<'r> {
             frame.position += 1;
             match instruction {
                 Instruction::Unary { op, input, output, general } => match self.peek(&frame, *input) {
-                    Value::Scalar(x) if let Ok(result) = op.on_scalar(x) => self.set(&frame, *output, Value::Scalar(result)),
+                    Value::Scalar(x) if let Ok(result) = op.on_scalar(x) => {
+                        self.set(&frame, *output, Value::Scalar(result))
+                    }
                     _ => self.apply(&frame, general)?,
                 },
-                Instruction::Binary { op, inputs: [a, b], output, general } => match (self.peek(&frame, *a), self.peek(&frame, *b)) {
-                    (Value::Scalar(a), Value::Scalar(b)) if let Ok(result) = op.on_scalars(a, b) => self.set(&frame, *output, Value::Scalar(result)),
-                    _ => self.apply(&frame, general)?,
-                },
+                Instruction::Binary { op, inputs: [a, b], output, general } => {
+                    match (self.peek(&frame, *a), self.peek(&frame, *b)) {
+                        (Value::Scalar(a), Value::Scalar(b)) if let Ok(result) = op.on_scalars(a, b) => {
+                            self.set(&frame, *output, Value::Scalar(result))
+                        }
+                        _ => self.apply(&frame, general)?,
+                    }
+                }
                 Instruction::Apply(application) => self.apply(&frame, application)?,
                 Instruction::Patch(application) => self.patch(&frame, application)?,
                 Instruction::Call(application) => frame = self.call(frame, application)?,
@@ -93,14 +109,23 @@ impl<'r> Machine<'r> {
                     self.set(&frame, *to, value);
                 }
                 Instruction::Clear(slot) => self.set(&frame, *slot, Value::Unset),
-                Instruction::Require(slot) if !self.peek(&frame, Operand::Shared(*slot)).is_set() => return Err(self.unset(&frame, *slot)),
+                Instruction::Require(slot) if !self.peek(&frame, Operand::Shared(*slot)).is_set() => {
+                    return Err(self.unset(&frame, *slot));
+                }
                 Instruction::Require(_) => {}
-                Instruction::IsSet { variable, output } => self.set(&frame, *output, self.peek(&frame, Operand::Shared(*variable)).is_set().into()),
+                Instruction::IsSet { variable, output } => {
+                    self.set(&frame, *output, self.peek(&frame, Operand::Shared(*variable)).is_set().into())
+                }
                 Instruction::Jump(target) => frame.position = *target,
                 Instruction::JumpUnless { test, target } => match self.peek(&frame, *test).boolean() {
                     Ok(true) => {}
                     Ok(false) => frame.position = *target,
-                    Err(fault) => return Err(self.fail(&frame, fault.within("in this condition").hint("take one cell with `as.scalar`, or aggregate"))),
+                    Err(fault) => {
+                        return Err(self.fail(
+                            &frame,
+                            fault.within("in this condition").hint("take one cell with `as.scalar`, or aggregate"),
+                        ));
+                    }
                 },
                 Instruction::EnterWhile => self.loops.push(LoopState { started: 1, iterations: None }),
                 Instruction::Repeat(test) => {
@@ -114,7 +139,9 @@ impl<'r> Machine<'r> {
                 }
                 Instruction::Next { counter, body } => {
                     let state = self.loops.last_mut().expect("inside a loop");
-                    if let Some(iterations) = state.iterations.as_ref().filter(|iterations| state.started < iterations.count) {
+                    if let Some(iterations) =
+                        state.iterations.as_ref().filter(|iterations| state.started < iterations.count)
+                    {
                         let value = Value::Scalar(iterations.value(state.started));
                         state.started += 1;
                         self.set(&frame, *counter, value);
@@ -156,7 +183,11 @@ impl<'r> Machine<'r> {
     }
 
     pub fn set_all(&mut self, frame: &Frame<'r>, outputs: &[Option<Slot>], values: impl IntoIterator<Item = Value>) {
-        outputs.iter().zip(values).filter_map(|(slot, value)| Some(((*slot)?, value))).for_each(|(slot, value)| self.set(frame, slot, value));
+        outputs
+            .iter()
+            .zip(values)
+            .filter_map(|(slot, value)| Some(((*slot)?, value)))
+            .for_each(|(slot, value)| self.set(frame, slot, value));
     }
 
     #[inline]
@@ -179,10 +210,17 @@ impl<'r> Machine<'r> {
         site.failure.into_inner().map_or(Ok(()), Err)?;
         let result = result.map_err(|fault| self.fail(frame, fault))?;
         if let Some(promised) = promised.as_ref().filter(|promised| !promised.admits(&result)) {
-            return Err(self.fail(frame, fault!("the file has changed since the script was compiled: it held {}", promised.describe())));
+            return Err(self.fail(
+                frame,
+                fault!("the file has changed since the script was compiled: it held {}", promised.describe()),
+            ));
         }
         match (&*application.outputs, result) {
-            ([_, _, ..], results) => self.set_all(frame, &application.outputs, results.into_list().into_iter().flat_map(|list| list.into_items())),
+            ([_, _, ..], results) => self.set_all(
+                frame,
+                &application.outputs,
+                results.into_list().into_iter().flat_map(|list| list.into_items()),
+            ),
             (outputs, result) => self.set_all(frame, outputs, [result]),
         }
         self.poll_now()
@@ -191,12 +229,17 @@ impl<'r> Machine<'r> {
     pub fn iterations(&mut self, frame: &Frame<'r>, range: &Range) -> Result<Iterations, Halt> {
         let bounds = range.bounds.map(|bound| self.fetch(frame, bound));
         let plan = || {
-            let iterations = Iterations::new(bounds[0].scalar()?, bounds[1].scalar()?, bounds[2].optional(Value::scalar)?)?;
+            let iterations =
+                Iterations::new(bounds[0].scalar()?, bounds[1].scalar()?, bounds[2].optional(Value::scalar)?)?;
             let risk = "so the iterations of the parfor may depend on each other; to run it anyway, pass `check=0`";
             ensure!(!range.must_be_whole || iterations.are_whole(), "this loop's step has a fraction, {risk}");
             if let Some([low, high]) = range.must_lie_within {
-                let [from, to] = [&bounds[0], &bounds[1]].map(|bound| bound.scalar().map(Scalar::to_string).unwrap_or_default());
-                ensure!(iterations.lie_within(bounds[low].double()?, bounds[high].double()?), "this loop runs from {from} to {to}, {risk}");
+                let [from, to] =
+                    [&bounds[0], &bounds[1]].map(|bound| bound.scalar().map(Scalar::to_string).unwrap_or_default());
+                ensure!(
+                    iterations.lie_within(bounds[low].double()?, bounds[high].double()?),
+                    "this loop runs from {from} to {to}, {risk}"
+                );
             }
             Ok(iterations)
         };
@@ -206,8 +249,12 @@ impl<'r> Machine<'r> {
     /// The calls that led to the running frame, innermost first.
     pub fn callers(&self) -> impl Iterator<Item = Span> {
         // The wrapper that `eval` compiles is not a place in the user's program.
-        let through_eval = |at: usize| at.checked_sub(1).is_some_and(|outer| matches!(self.waiting[outer].1, Continuation::Eval(_)));
-        let own = (0..self.waiting.len()).rev().filter(move |&at| !through_eval(at)).flat_map(|at| self.waiting[at].0.origin().chain());
+        let through_eval =
+            |at: usize| at.checked_sub(1).is_some_and(|outer| matches!(self.waiting[outer].1, Continuation::Eval(_)));
+        let own = (0..self.waiting.len())
+            .rev()
+            .filter(move |&at| !through_eval(at))
+            .flat_map(|at| self.waiting[at].0.origin().chain());
         own.chain(self.outer_callers.iter().copied())
     }
 

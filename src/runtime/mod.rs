@@ -54,7 +54,15 @@ struct Run<'c> {
 pub fn run(compiler: &Compiler<'_>, program: Optimized) -> Finished {
     let (host, unit) = (compiler.host, Unit::new(program));
     let seed = compiler.options.seed.unwrap_or_else(|| host.entropy());
-    let (run, sink, started) = (Run { compiler, seed, recorder: Recorder::default(), evaluated: FrozenMap::new() }, HostSink::new(host), host.now());
+    let (run, sink, started) = (
+        Run { compiler, seed, recorder: Recorder::default(), evaluated: FrozenMap::new() },
+        HostSink::new(host),
+        host.now(),
+    );
     let halt = Machine::new(&run, &sink).run_main(&unit).err();
-    Finished { halt, warnings: sink.into_warnings(), profile: run.recorder.profile(&compiler.sources, host.now() - started) }
+    Finished {
+        halt,
+        warnings: sink.into_warnings(),
+        profile: run.recorder.profile(&compiler.sources, host.now() - started),
+    }
 }

@@ -9,7 +9,11 @@ const MAX_WARNINGS: usize = 50;
 pub enum Output {
     Text(String),
     /// `place` is the error to give, with its message, if the file cannot be written.
-    File { path: String, bytes: Bytes, place: Problem },
+    File {
+        path: String,
+        bytes: Bytes,
+        place: Problem,
+    },
     Warning(Problem),
 }
 
@@ -50,7 +54,9 @@ impl Sink for HostSink<'_> {
                 // One of each kind from each place, however often a loop comes by.
                 let kind = |problem: &Problem| (problem.span, problem.message.replace(char::is_numeric, ""));
                 let mut warnings = self.warnings.lock().unwrap();
-                if warnings.len() < MAX_WARNINGS && warnings.iter().all(|earlier| earlier.span != warning.span || kind(earlier) != kind(&warning)) {
+                if warnings.len() < MAX_WARNINGS
+                    && warnings.iter().all(|earlier| earlier.span != warning.span || kind(earlier) != kind(&warning))
+                {
                     warnings.push(warning);
                 }
             }

@@ -58,7 +58,9 @@ impl Counter {
     #[inline]
     pub fn measure<T>(&self, host: &dyn Host, task: impl FnOnce() -> T) -> T {
         let run = self.runs.fetch_add(1, Relaxed);
-        let timed = run < SAMPLING || run.is_multiple_of(SAMPLING) || self.nanos.load(Relaxed) > QUICK_NANOS * self.timed_runs.load(Relaxed);
+        let timed = run < SAMPLING
+            || run.is_multiple_of(SAMPLING)
+            || self.nanos.load(Relaxed) > QUICK_NANOS * self.timed_runs.load(Relaxed);
         let started = timed.then(|| host.now());
         let outcome = task();
         if let Some(started) = started {
@@ -69,7 +71,8 @@ impl Counter {
     }
 
     fn seconds(&self) -> f64 {
-        self.nanos.load(Relaxed) as f64 / 1e9 * self.runs.load(Relaxed) as f64 / self.timed_runs.load(Relaxed).max(1) as f64
+        self.nanos.load(Relaxed) as f64 / 1e9 * self.runs.load(Relaxed) as f64
+            / self.timed_runs.load(Relaxed).max(1) as f64
     }
 }
 
@@ -93,12 +96,24 @@ impl Recorder {
 
     pub fn profile(&self, sources: &Sources<'_>, nanos: u64) -> Profile {
         let operator = |((origin, name), counter): (&(Origin, &'static str), &Arc<Counter>)| {
-            let (count, trace) = (counter.runs.load(Relaxed), origin.chain().skip(1).map(|span| Place::new(span, sources)));
-            (count > 0).then(|| OperatorProfile { name, place: Place::new(origin.span, sources), trace: trace.collect(), count, seconds: counter.seconds() })
+            let (count, trace) =
+                (counter.runs.load(Relaxed), origin.chain().skip(1).map(|span| Place::new(span, sources)));
+            (count > 0).then(|| OperatorProfile {
+                name,
+                place: Place::new(origin.span, sources),
+                trace: trace.collect(),
+                count,
+                seconds: counter.seconds(),
+            })
         };
         let mut operators: Vec<_> = self.operators.lock().unwrap().iter().filter_map(operator).collect();
         operators.sort_by(|a, b| b.seconds.total_cmp(&a.seconds).then_with(|| a.place.cmp(&b.place)));
-        let parfor = |(&span, &(runs, iterations, workers))| ParforProfile { place: Place::new(span, sources), runs, iterations, workers };
+        let parfor = |(&span, &(runs, iterations, workers))| ParforProfile {
+            place: Place::new(span, sources),
+            runs,
+            iterations,
+            workers,
+        };
         let mut parfors: Vec<_> = self.parfors.lock().unwrap().iter().map(parfor).collect();
         parfors.sort_by(|a, b| a.place.cmp(&b.place));
         Profile { seconds: nanos as f64 / 1e9, threads: rayon::current_num_threads(), operators, parfors }

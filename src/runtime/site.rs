@@ -20,7 +20,9 @@ pub struct Site<'a, 'r> {
 
 impl Site<'_, '_> {
     fn emit(&self, output: Output) {
-        if self.failure.get().is_none() && let Err(problem) = self.machine.sink.emit(output) {
+        if self.failure.get().is_none()
+            && let Err(problem) = self.machine.sink.emit(output)
+        {
             self.failure.get_or_init(|| problem);
         }
     }

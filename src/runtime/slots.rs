@@ -38,16 +38,32 @@ struct Allocation<'a, 'l> {
 
 /// Gives the operands of the DAG's outputs. `live` is what may be read after it.
 pub fn lower_dag(lowering: &mut Lowering<'_>, dag: &Dag, live: &FixedBitSet) -> Vec<Operand> {
-    let changes = |&&(variable, value): &&(VarId, NodeId)| live.contains(variable.index()) && dag.nodes[value].op.read() != Some(variable);
-    let (writes, mut uses_left): (BTreeMap<_, _>, _) = (dag.writes.iter().filter(changes).copied().collect(), dag.use_counts());
+    let changes = |&&(variable, value): &&(VarId, NodeId)| {
+        live.contains(variable.index()) && dag.nodes[value].op.read() != Some(variable)
+    };
+    let (writes, mut uses_left): (BTreeMap<_, _>, _) =
+        (dag.writes.iter().filter(changes).copied().collect(), dag.use_counts());
     dag.writes.iter().filter(|write| !changes(write)).for_each(|write| uses_left[write.1.index()] -= 1);
     let mut entry_uses_left = FxHashMap::default();
     for (node, uses) in dag.nodes.iter().zip(&uses_left) {
         // The node itself counts too, since its check must see the old value.
-        node.variable_read().into_iter().for_each(|variable| *entry_uses_left.entry(variable).or_default() += 1 + if node.op.is_leaf() { *uses } else { 0 });
+        node.variable_read().into_iter().for_each(|variable| {
+            *entry_uses_left.entry(variable).or_default() += 1 + if node.op.is_leaf() { *uses } else { 0 }
+        });
     }
     let (homes, next_slot) = (vec![Home::Nowhere; dag.nodes.len()], lowering.function.variables.len() as Slot);
-    let mut allocation = Allocation { lowering, dag, live, targets: writes.iter().map(|(&variable, &value)| (value, variable)).collect(), writes, homes, uses_left, entry_uses_left, free: Vec::new(), next_slot };
+    let mut allocation = Allocation {
+        lowering,
+        dag,
+        live,
+        targets: writes.iter().map(|(&variable, &value)| (value, variable)).collect(),
+        writes,
+        homes,
+        uses_left,
+        entry_uses_left,
+        free: Vec::new(),
+        next_slot,
+    };
     dag.ids().for_each(|id| allocation.node(id));
     allocation.finish()
 }
@@ -117,7 +133,9 @@ impl Allocation<'_, '_> {
                 let mut outputs = vec![None; count];
                 let users = dag.ids().skip(id.index()).filter(|&user| dag.nodes[user].inputs.first() == Some(&id));
                 for user in users.take(self.uses_left[id.index()] as usize) {
-                    let Op::Result(position) = dag.nodes[user].op else { unreachable!("only `Result` uses several values") };
+                    let Op::Result(position) = dag.nodes[user].op else {
+                        unreachable!("only `Result` uses several values")
+                    };
                     outputs[position] = self.place(user);
                 }
                 outputs.into()
@@ -131,7 +149,9 @@ impl Allocation<'_, '_> {
         let instruction = match &node.op {
             Op::Result(_) => return,
             Op::Absent => return self.homes[id.index()] = Home::Constant(self.lowering.constant(Value::Unset)),
-            Op::Literal(scalar) => return self.homes[id.index()] = Home::Constant(self.lowering.constant(Value::Scalar(scalar.clone()))),
+            Op::Literal(scalar) => {
+                return self.homes[id.index()] = Home::Constant(self.lowering.constant(Value::Scalar(scalar.clone())));
+            }
             &Op::Read { variable, checked } => {
                 self.homes[id.index()] = Home::Entry(variable);
                 if checked {
@@ -159,7 +179,10 @@ impl Allocation<'_, '_> {
     fn operator(&mut self, id: NodeId, node: &Node) -> Instruction {
         let primitive = node.op.primitive().expect("the caller matched it");
         let promised = (node.is("read") && node.info != Info::Any).then(|| node.info.clone());
-        let general = self.application(id, Operator { primitive, counter: self.lowering.recorder.counter(&node.origin, primitive.name), promised });
+        let general = self.application(
+            id,
+            Operator { primitive, counter: self.lowering.recorder.counter(&node.origin, primitive.name), promised },
+        );
         match (primitive.role, &*general.inputs, &*general.outputs) {
             _ if node.info.is_matrix() => Instruction::Apply(general),
             (Role::Unary(op), &[input], &[Some(output)]) => Instruction::Unary { op, input, output, general },
@@ -173,7 +196,8 @@ impl Allocation<'_, '_> {
         let (mut moves, dag) = (Vec::new(), self.dag);
         for (variable, value) in self.writes.clone() {
             let origin = &dag.nodes[value].origin;
-            let overwritten = matches!(self.homes[value.index()], Home::Entry(source) if self.writes.contains_key(&source));
+            let overwritten =
+                matches!(self.homes[value.index()], Home::Entry(source) if self.writes.contains_key(&source));
             let mut from = self.operand(value);
             if overwritten {
                 // A slot that was freed here still holds a value on its way to a variable.

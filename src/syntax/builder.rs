@@ -72,7 +72,12 @@ impl Builder {
         Item::Statement(Statement { kind, span, depth })
     }
 
-    pub fn function(&mut self, target: Target, signature: (Vec<Parameter>, Vec<Parameter>), body: FunctionBody) -> Item {
+    pub fn function(
+        &mut self,
+        target: Target,
+        signature: (Vec<Parameter>, Vec<Parameter>),
+        body: FunctionBody,
+    ) -> Item {
         if target.index.is_some() || target.name.text.contains("::") {
             self.problems.push(Problem::error(target.span, "a function needs a plain name"));
         }

@@ -13,7 +13,9 @@ pub const MAX_FAILURES: usize = 10 * MAX_PROBLEMS;
 
 pub fn explain(failure: &Failure<'_>, file: FileId, text: &str, tokens: &[Spanned<'_>]) -> Problem {
     let (start, found, end, expected) = match failure {
-        ParseError::UnrecognizedToken { token: (start, found, end), expected } => (*start, Some(*found), *end, &expected[..]),
+        ParseError::UnrecognizedToken { token: (start, found, end), expected } => {
+            (*start, Some(*found), *end, &expected[..])
+        }
         ParseError::ExtraToken { token: (start, found, end) } => (*start, Some(*found), *end, &[][..]),
         ParseError::UnrecognizedEof { location, expected } => (*location, None, *location, &expected[..]),
         ParseError::InvalidToken { location } => (*location, None, *location, &[][..]),
@@ -32,7 +34,8 @@ pub fn explain(failure: &Failure<'_>, file: FileId, text: &str, tokens: &[Spanne
         Some(_) => format!("`{}`", &text[start..end]),
     };
     let expected = summarize(expected);
-    let message = if expected.is_empty() { format!("unexpected {shown}") } else { format!("expected {expected}, found {shown}") };
+    let message =
+        if expected.is_empty() { format!("unexpected {shown}") } else { format!("expected {expected}, found {shown}") };
     let mut problem = Problem::error(Span::new(file, start, end), message).maybe_hint(hint(found, earlier));
     if let Some(opener) = unclosed(earlier)
         && (found.is_none() || opener.1 != Token::OpenBrace && text[opener.0..start].contains('\n'))
@@ -98,11 +101,12 @@ pub fn first_on_each_line(mut problems: Vec<Problem>, text: &str) -> Vec<Problem
     problems.retain(|problem| {
         let start = problem.span.start as usize;
         let fresh = line_end.is_none_or(|end| start > end);
-        if fresh {
+        if fresh && problem.is_error() {
             line_end = Some(text[start..].find('\n').map_or(text.len(), |offset| start + offset));
         }
         fresh
     });
+    problems.sort_by_key(|problem| !problem.is_error());
     problems.truncate(MAX_PROBLEMS);
     problems
 }

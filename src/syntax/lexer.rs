@@ -102,6 +102,8 @@ fn unreadable(file: FileId, text: &str, start: usize) -> Problem {
     match first {
         '"' | '\'' => Problem::error(span, "this string is never closed"),
         '/' => Problem::error(span, "this comment is never closed").hint("end it with `*/`"),
+        // SystemDS drops it, and its own library has one.
+        '.' => Problem::error(span, "this `.` means nothing, and is ignored").into_warning(),
         '%' => unexpected().hint("the remainder is `%%`, integer division `%/%` and the matrix product `%*%`"),
         '@' => unexpected().hint("the matrix product is `%*%`"),
         '“' | '”' | '‘' | '’' => unexpected().hint("strings take straight quotes"),

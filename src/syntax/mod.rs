@@ -31,7 +31,9 @@ pub fn parse(file: FileId, text: &str) -> (tree::Script, Vec<Problem>) {
         failures.push(failure);
         Vec::new()
     });
-    builder.problems.extend(failures.iter().take(errors::MAX_FAILURES).map(|failure| errors::explain(failure, file, text, &tokens)));
+    builder.problems.extend(
+        failures.iter().take(errors::MAX_FAILURES).map(|failure| errors::explain(failure, file, text, &tokens)),
+    );
     let (script, problems) = builder.finish(statements);
     (script, errors::first_on_each_line(problems, text))
 }

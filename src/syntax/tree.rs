@@ -63,8 +63,15 @@ pub enum StatementKind {
     Accumulate(Target, Expr),
     /// `[a, b] = f()`, or a call on its own when there are no targets.
     Call(Vec<Target>, Call),
-    If { condition: Expr, then: Vec<Statement>, otherwise: Vec<Statement> },
-    While { condition: Expr, body: Vec<Statement> },
+    If {
+        condition: Expr,
+        then: Vec<Statement>,
+        otherwise: Vec<Statement>,
+    },
+    While {
+        condition: Expr,
+        body: Vec<Statement>,
+    },
     For(Box<For>),
 }
 

@@ -65,10 +65,25 @@ struct Walk<'a> {
 }
 
 impl Trace {
-    pub fn of_two_iterations(parfor: &Block, shared: &[VarId], assumptions: Assumptions, effects: &FunctionEffects) -> Trace {
+    pub fn of_two_iterations(
+        parfor: &Block,
+        shared: &[VarId],
+        assumptions: Assumptions,
+        effects: &FunctionEffects,
+    ) -> Trace {
         let Control::For(header) = &parfor.control else { unreachable!("a parfor is a `for`") };
         let (on_entry, variables, known) = Default::default();
-        let mut walk = Walk { trace: Trace::default(), shared: &[], assumptions, effects, iteration: 0, conditional: false, on_entry, variables, known };
+        let mut walk = Walk {
+            trace: Trace::default(),
+            shared: &[],
+            assumptions,
+            effects,
+            iteration: 0,
+            conditional: false,
+            on_entry,
+            variables,
+            known,
+        };
         let outputs = walk.dag(&parfor.dag);
         let (mut first, step) = walk.counter_bounds(header.variable, &parfor.dag, &outputs, Assumptions::OwnBounds);
         // The step's sign is unknown, but its size is at least the step itself, and at least 1 if it is whole.
@@ -84,7 +99,8 @@ impl Trace {
         (walk.trace.start, walk.trace.step, walk.shared) = (outputs[0].as_constant(), step.as_constant(), shared);
         for iteration in 0..2 {
             walk.iteration = iteration;
-            walk.variables = Variables::from_iter([(header.variable, Polynomial::atom(walk.trace.counters[iteration]))]);
+            walk.variables =
+                Variables::from_iter([(header.variable, Polynomial::atom(walk.trace.counters[iteration]))]);
             walk.blocks(&header.body);
         }
         walk.trace
@@ -106,7 +122,13 @@ impl Walk<'_> {
     }
 
     /// What is known of a loop's counter, and its step. `needed` is the level from which its bounds may be assumed.
-    fn counter_bounds(&mut self, variable: VarId, header: &Dag, outputs: &[Polynomial], needed: Assumptions) -> (Bounds, Polynomial) {
+    fn counter_bounds(
+        &mut self,
+        variable: VarId,
+        header: &Dag,
+        outputs: &[Polynomial],
+        needed: Assumptions,
+    ) -> (Bounds, Polynomial) {
         let (has_step, prover) = (header.output(2).info.is_given(), Prover::new(&self.trace.atoms, &[]));
         let step = if has_step { outputs[2].clone() } else { Polynomial::constant(1.0) };
         let mut whole = prover.is_whole(&step);
@@ -115,15 +137,22 @@ impl Walk<'_> {
             self.trace.assumed_whole.push(variable);
         }
         let (from, to) = (&outputs[0], &outputs[1]);
-        let descends = if has_step { step.as_constant().is_some_and(|step| step < 0.0) } else { prover.at_least(&(from - to), 1.0) };
+        let descends = if has_step {
+            step.as_constant().is_some_and(|step| step < 0.0)
+        } else {
+            prover.at_least(&(from - to), 1.0)
+        };
         let (low, high) = if descends { (to, from) } else { (from, to) };
-        let ordered = descends || if has_step { prover.at_least(&step, 0.0) } else { prover.at_least(&(to - from), 0.0) };
+        let ordered =
+            descends || if has_step { prover.at_least(&step, 0.0) } else { prover.at_least(&(to - from), 0.0) };
         // Truncation moves a fractional bound toward zero, which may be out of the range.
         let exact = whole && prover.is_whole(low) && (prover.is_whole(high) || prover.at_least(high, 0.0));
         let mut bounds = Bounds { at_least: vec![low.clone()], at_most: vec![high.clone()], whole };
         match () {
             () if ordered && exact => {}
-            () if self.assumptions >= needed => self.trace.assumed_bounded.push((variable, if descends { [1, 0] } else { [0, 1] })),
+            () if self.assumptions >= needed => {
+                self.trace.assumed_bounded.push((variable, if descends { [1, 0] } else { [0, 1] }))
+            }
             () => bounds = Bounds { whole, ..Bounds::default() },
         }
         (bounds, step)
@@ -169,7 +198,11 @@ impl Walk<'_> {
             outcomes.push(std::mem::replace(&mut self.variables, before.clone()));
         }
         for variable in written_in(std::slice::from_ref(block)) {
-            match outcomes.first().and_then(|first| first.get(&variable)).filter(|&value| outcomes.iter().all(|other| other.get(&variable) == Some(value))) {
+            match outcomes
+                .first()
+                .and_then(|first| first.get(&variable))
+                .filter(|&value| outcomes.iter().all(|other| other.get(&variable) == Some(value)))
+            {
                 Some(agreed) => _ = self.variables.insert(variable, agreed.clone()),
                 None => self.forget(&[variable]),
             }
@@ -191,7 +224,11 @@ impl Walk<'_> {
 
     fn value(&mut self, dag: &Dag, node: &Node, inputs: &[&Polynomial]) -> Polynomial {
         let is_integer = node.info.scalar_type() == Some(ScalarType::Integer);
-        let name = node.op.primitive().filter(|_| dag.input_infos(node).into_iter().all(is_numeric)).map(|primitive| primitive.name);
+        let name = node
+            .op
+            .primitive()
+            .filter(|_| dag.input_infos(node).into_iter().all(is_numeric))
+            .map(|primitive| primitive.name);
         let constant = node.info.double().filter(|_| is_numeric(&node.info)).map(Polynomial::constant);
         let exact = constant.or_else(|| match (name?, inputs) {
             ("+" | "+=", [a, b]) => Some(*a + b),
@@ -200,24 +237,34 @@ impl Walk<'_> {
             ("/", [a, b]) => Some(a.scaled(1.0 / b.as_constant()?)),
             ("negate", [a]) => Some(a.scaled(-1.0)),
             ("as.double", [a]) => Some((*a).clone()),
-            ("as.integer" | "floor" | "ceil" | "round", [a]) => Prover::new(&self.trace.atoms, &[]).is_whole(a).then(|| (*a).clone()),
+            ("as.integer" | "floor" | "ceil" | "round", [a]) => {
+                Prover::new(&self.trace.atoms, &[]).is_whole(a).then(|| (*a).clone())
+            }
             _ => None,
         });
         match (exact.filter(Polynomial::is_manageable), &node.op) {
             (Some(exact), _) => exact,
             (_, Op::Read { variable, .. }) if self.shared.contains(variable) => self.unknown(false),
-            (_, Op::Read { variable, .. }) => self.variables.get(variable).or(self.on_entry.get(variable)).cloned().unwrap_or_else(|| {
-                let unknown = self.unknown(is_integer);
-                self.on_entry.insert(*variable, unknown.clone());
-                unknown
-            }),
-            (_, op) if matches!(op, Op::IsSet(_)) || !self.effects.of_node(dag, node).is_pure() => self.unknown(is_integer),
+            (_, Op::Read { variable, .. }) => {
+                self.variables.get(variable).or(self.on_entry.get(variable)).cloned().unwrap_or_else(|| {
+                    let unknown = self.unknown(is_integer);
+                    self.on_entry.insert(*variable, unknown.clone());
+                    unknown
+                })
+            }
+            (_, op) if matches!(op, Op::IsSet(_)) || !self.effects.of_node(dag, node).is_pure() => {
+                self.unknown(is_integer)
+            }
             _ => self.opaque(dag, node, name, inputs),
         }
     }
 
     fn opaque(&mut self, dag: &Dag, node: &Node, name: Option<&str>, inputs: &[&Polynomial]) -> Polynomial {
-        let measured = node.inputs.first().filter(|_| results::only_measures(node)).and_then(|&input| dag.nodes[input].variable_read());
+        let measured = node
+            .inputs
+            .first()
+            .filter(|_| results::only_measures(node))
+            .and_then(|&input| dag.nodes[input].variable_read());
         let key = match measured.filter(|variable| self.shared.contains(variable)) {
             Some(variable) => vec![vec![(Vec::new(), variable.index() as u64)]],
             None => inputs.iter().map(|input| input.key()).collect(),
@@ -229,8 +276,13 @@ impl Walk<'_> {
             Some("max") => Bounds { at_least: operands(), whole: all_whole, ..Bounds::default() },
             Some("floor") => Bounds { at_least: vec![inputs[0].plus(-1.0)], at_most: operands(), whole: true },
             Some("ceil") => Bounds { at_least: operands(), at_most: vec![inputs[0].plus(1.0)], whole: true },
-            _ if results::only_measures(node) => Bounds { at_least: vec![Polynomial::default()], whole: true, ..Bounds::default() },
-            _ => Bounds { whole: name == Some("round") || node.info.scalar_type() == Some(ScalarType::Integer), ..Bounds::default() },
+            _ if results::only_measures(node) => {
+                Bounds { at_least: vec![Polynomial::default()], whole: true, ..Bounds::default() }
+            }
+            _ => Bounds {
+                whole: name == Some("round") || node.info.scalar_type() == Some(ScalarType::Integer),
+                ..Bounds::default()
+            },
         };
         let next = self.trace.atoms.len();
         let atom = *self.known.entry((node.op.clone(), key)).or_insert(next);
@@ -241,10 +293,22 @@ impl Walk<'_> {
         let (versions, conditional) = (results::versions(dag, variable, "assign"), self.conditional);
         let mut add = |node: &Node, writes: bool, bounds: &[crate::ir::NodeId]| {
             let axis = |first: usize| -> Extent {
-                let given = |at: usize| bounds.get(at).filter(|&&bound| dag.nodes[bound].info.is_given()).map(|bound| values[bound.index()].clone());
+                let given = |at: usize| {
+                    bounds
+                        .get(at)
+                        .filter(|&&bound| dag.nodes[bound].info.is_given())
+                        .map(|bound| values[bound.index()].clone())
+                };
                 Some([given(first)?, given(first + 1).or(given(first))?])
             };
-            let access = Access { variable, writes, is_whole: bounds.is_empty(), axes: [axis(0), axis(2)], span: node.origin.span, conditional };
+            let access = Access {
+                variable,
+                writes,
+                is_whole: bounds.is_empty(),
+                axes: [axis(0), axis(2)],
+                span: node.origin.span,
+                conditional,
+            };
             self.trace.accesses[self.iteration].push(access);
         };
         for (id, node) in dag.ids().zip(&dag.nodes).filter(|(_, node)| !results::only_measures(node)) {
@@ -256,6 +320,9 @@ impl Walk<'_> {
                 }
             }
         }
-        dag.writes.iter().filter(|write| write.0 != variable && versions.contains(&write.1)).for_each(|write| add(&dag.nodes[write.1], false, &[]));
+        dag.writes
+            .iter()
+            .filter(|write| write.0 != variable && versions.contains(&write.1))
+            .for_each(|write| add(&dag.nodes[write.1], false, &[]));
     }
 }

@@ -17,6 +17,7 @@ use accesses::{Access, Assumptions, Trace};
 use fixedbitset::FixedBitSet;
 
 /// Needs sizes and liveness. `through_eval` is what any function that `eval` might reach can do.
+/// A loop that cannot be proved safe is left as if it had `check=0`.
 pub fn analyze(function: &mut Function, effects: &FunctionEffects, through_eval: Effects) -> Vec<Problem> {
     let mut analysis = Analysis { variables: &function.variables, effects, through_eval, problems: Vec::new() };
     let mut defined = FixedBitSet::with_capacity(function.variables.len());
@@ -47,9 +48,18 @@ impl Analysis<'_> {
     fn parfor(&mut self, block: &mut Block, defined: &FixedBitSet) {
         let carried = super::liveness::carried(block, self.variables.len());
         let Control::For(header) = &block.control else { return };
-        let outlives = |variable: &VarId| defined.contains(variable.index()) && (carried.contains(variable.index()) || block.live.after.contains(variable.index()));
-        let shared: Vec<VarId> = written_in(&header.body).into_iter().filter(|&variable| variable != header.variable).filter(outlives).collect();
-        let results: Vec<(VarId, Merge)> = shared.iter().map(|&variable| (variable, results::merge_of(variable, &header.body))).collect();
+        let outlives = |variable: &VarId| {
+            defined.contains(variable.index())
+                && (carried.contains(variable.index()) || block.live.after.contains(variable.index()))
+        };
+        let shared: Vec<VarId> = written_in(&header.body)
+            .into_iter()
+            .filter(|&variable| variable != header.variable)
+            .filter(outlives)
+            .collect();
+        let results: Vec<(VarId, Merge)> =
+            shared.iter().map(|&variable| (variable, results::merge_of(variable, &header.body))).collect();
+        let problems = self.problems.len();
         if block.parallel().is_some_and(|parallel| parallel.checked) {
             self.prove_independence(block, &results, &carried);
         }
@@ -58,7 +68,9 @@ impl Analysis<'_> {
         let own = self.effects.of_blocks(&header.body);
         let all = if own.any_of(Effects::EVAL) { own | self.through_eval } else { own };
         let parallel = header.parallel.as_mut().expect("the caller checked");
-        (parallel.results, parallel.shares_files) = (results, all.any_of(Effects::READS) && all.any_of(Effects::WRITES));
+        parallel.checked &= self.problems.len() == problems;
+        (parallel.results, parallel.shares_files) =
+            (results, all.any_of(Effects::READS) && all.any_of(Effects::WRITES));
     }
 
     fn prove_independence(&mut self, block: &mut Block, results: &[(VarId, Merge)], carried: &FixedBitSet) {
@@ -67,7 +79,12 @@ impl Analysis<'_> {
             match merge {
                 Merge::Patches { .. } => patched.push(variable),
                 Merge::Sum { read: false } => {}
-                _ => self.problems.push(results::refusal(block, variable, &self.variables[variable.index()].name, carried.contains(variable.index()))),
+                _ => self.problems.push(results::refusal(
+                    block,
+                    variable,
+                    &self.variables[variable.index()].name,
+                    carried.contains(variable.index()),
+                )),
             }
         }
         if patched.is_empty() || self.problems.len() > problems {
@@ -75,7 +92,8 @@ impl Analysis<'_> {
         }
         // An assumption about a loop costs a check each time it starts, so the fewest are tried first.
         let mut clash = None;
-        for assumptions in [Assumptions::None, Assumptions::WholeSteps, Assumptions::OwnBounds, Assumptions::AllBounds] {
+        for assumptions in [Assumptions::None, Assumptions::WholeSteps, Assumptions::OwnBounds, Assumptions::AllBounds]
+        {
             let trace = Trace::of_two_iterations(block, &patched, assumptions, self.effects);
             let Some((first, second)) = disjoint::find_clash(&trace) else { return record_assumptions(block, &trace) };
             clash = Some(self.clash(first, second, disjoint::find_witness(&trace, first, second)));
@@ -89,7 +107,10 @@ impl Analysis<'_> {
         let describe = |access: &Access, position: usize| {
             let verb = if access.writes { "writes" } else { "reads" };
             match &witness {
-                Some(witness) => format!("iteration {} {verb} {name}[{}, {}]", witness.iterations[position], witness.cell[0], witness.cell[1]),
+                Some(witness) => format!(
+                    "iteration {} {verb} {name}[{}, {}]",
+                    witness.iterations[position], witness.cell[0], witness.cell[1]
+                ),
                 None if access.is_whole => format!("{} iteration {verb} all of `{name}`", ["one", "another"][position]),
                 None => format!("{} iteration {verb} here", ["one", "another"][position]),
             }
@@ -99,11 +120,21 @@ impl Analysis<'_> {
             false => ("read a cell that another writes in", "use `for`, or write to a second matrix"),
         };
         let message = match (other.writes, witness.is_some()) {
-            (true, sure) => format!("iterations of this parfor depend on each other: two {}{what} `{name}`", if sure { "" } else { "may " }),
+            (true, sure) => format!(
+                "iterations of this parfor depend on each other: two {}{what} `{name}`",
+                if sure { "" } else { "may " }
+            ),
             (false, _) => format!("iterations of this parfor depend on each other: one may {what} `{name}`"),
         };
-        let hint = if witness.is_some() { hint.to_string() } else { format!("{hint}; if the cells cannot meet, say so with `check=0`") };
-        Problem::error(write.span, message).label(write.span, describe(write, usize::from(swapped))).label(other.span, describe(other, usize::from(!swapped))).hint(hint)
+        let hint = if witness.is_some() {
+            hint.to_string()
+        } else {
+            format!("{hint}; if the cells cannot meet, say so with `check=0`")
+        };
+        Problem::error(write.span, message)
+            .label(write.span, describe(write, usize::from(swapped)))
+            .label(other.span, describe(other, usize::from(!swapped)))
+            .hint(hint)
     }
 }
 

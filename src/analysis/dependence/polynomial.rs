@@ -54,17 +54,31 @@ impl Polynomial {
                 Some(rest)
             })
         };
-        let quotient = self.terms().filter_map(|(monomial, coefficient)| Some((without(monomial)?, coefficient))).collect();
-        (quotient, self.terms().filter(|term| without(term.0).is_none()).map(|(monomial, coefficient)| (monomial.clone(), coefficient)).collect())
+        let quotient =
+            self.terms().filter_map(|(monomial, coefficient)| Some((without(monomial)?, coefficient))).collect();
+        (
+            quotient,
+            self.terms()
+                .filter(|term| without(term.0).is_none())
+                .map(|(monomial, coefficient)| (monomial.clone(), coefficient))
+                .collect(),
+        )
     }
 
     pub fn evaluate(&self, value: &dyn Fn(Atom) -> Option<f64>) -> Option<f64> {
-        self.terms().map(|(monomial, coefficient)| Some(coefficient * monomial.iter().map(|&atom| value(atom)).product::<Option<f64>>()?)).sum()
+        self.terms()
+            .map(|(monomial, coefficient)| {
+                Some(coefficient * monomial.iter().map(|&atom| value(atom)).product::<Option<f64>>()?)
+            })
+            .sum()
     }
 
     /// Small, and with coefficients on which arithmetic is exact. Any other is treated as an unknown.
     pub fn is_manageable(&self) -> bool {
-        self.0.len() <= 24 && self.terms().all(|(monomial, coefficient)| monomial.len() <= 6 && coefficient.abs() < 1e9 && (coefficient * 1024.0).fract() == 0.0)
+        self.0.len() <= 24
+            && self.terms().all(|(monomial, coefficient)| {
+                monomial.len() <= 6 && coefficient.abs() < 1e9 && (coefficient * 1024.0).fract() == 0.0
+            })
     }
 
     /// Equal polynomials have equal keys.

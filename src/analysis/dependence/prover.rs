@@ -32,14 +32,17 @@ impl<'a> Prover<'a> {
     }
 
     pub fn is_whole(&self, polynomial: &Polynomial) -> bool {
-        polynomial.terms().all(|(monomial, coefficient)| coefficient.fract() == 0.0 && monomial.iter().all(|&atom| self.atoms[atom].whole))
+        polynomial.terms().all(|(monomial, coefficient)| {
+            coefficient.fract() == 0.0 && monomial.iter().all(|&atom| self.atoms[atom].whole)
+        })
     }
 
     fn not_negative(&self, polynomial: &Polynomial, facts_left: u32) -> bool {
         let Some(atom) = polynomial.latest_atom() else { return polynomial.coefficient(&[]) >= 0.0 };
         let Some(fuel) = self.fuel.get().checked_sub(1) else { return false };
         self.fuel.set(fuel);
-        self.by_bounds(polynomial, atom, facts_left) || facts_left > 0 && self.facts.iter().any(|fact| self.by_fact(polynomial, atom, fact, facts_left - 1))
+        self.by_bounds(polynomial, atom, facts_left)
+            || facts_left > 0 && self.facts.iter().any(|fact| self.by_fact(polynomial, atom, fact, facts_left - 1))
     }
 
     /// Replaces the atom by whichever of its bounds makes the polynomial least.
@@ -56,7 +59,9 @@ impl<'a> Prover<'a> {
     fn by_fact(&self, polynomial: &Polynomial, atom: Atom, fact: &Polynomial, facts_left: u32) -> bool {
         fact.terms().filter(|term| term.0.contains(&atom)).any(|(monomial, coefficient)| {
             let multiple = polynomial.divide(monomial).0.scaled(1.0 / coefficient);
-            let usable = multiple != Polynomial::default() && multiple.is_manageable() && self.not_negative(&multiple, facts_left);
+            let usable = multiple != Polynomial::default()
+                && multiple.is_manageable()
+                && self.not_negative(&multiple, facts_left);
             usable && self.not_negative(&(polynomial - &(&multiple * fact)), facts_left)
         })
     }

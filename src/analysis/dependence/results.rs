@@ -10,7 +10,9 @@ fn is_update(node: &Node, primitive: &str) -> bool {
 /// The nodes that lead from reading `variable` to writing it, read first, if each is a `primitive` of the one before.
 pub fn chain(dag: &Dag, variable: VarId, primitive: &str) -> Option<Vec<NodeId>> {
     let mut chain = vec![dag.writes.iter().find(|write| write.0 == variable)?.1];
-    while let node = &dag.nodes[chain[chain.len() - 1]] && is_update(node, primitive) {
+    while let node = &dag.nodes[chain[chain.len() - 1]]
+        && is_update(node, primitive)
+    {
         chain.push(node.inputs[0]);
     }
     chain.reverse();
@@ -33,10 +35,17 @@ fn first_read(body: &[Block], variable: VarId, primitive: &str) -> Option<crate:
     each_block(body).find_map(|block| {
         let (dag, versions) = (&block.dag, versions(&block.dag, variable, primitive));
         let reads = |&id: &NodeId| {
-            let looked_at = &dag.nodes[id].inputs[usize::from(versions.contains(&id)).min(dag.nodes[id].inputs.len())..];
+            let looked_at =
+                &dag.nodes[id].inputs[usize::from(versions.contains(&id)).min(dag.nodes[id].inputs.len())..];
             !only_measures(&dag.nodes[id]) && looked_at.iter().any(|input| versions.contains(input))
         };
-        let copied = dag.writes.iter().filter(|write| write.0 != variable).map(|write| write.1).chain(dag.outputs.iter().copied()).find(|root| versions.contains(root));
+        let copied = dag
+            .writes
+            .iter()
+            .filter(|write| write.0 != variable)
+            .map(|write| write.1)
+            .chain(dag.outputs.iter().copied())
+            .find(|root| versions.contains(root));
         dag.ids().find(reads).or(copied).map(|id| dag.nodes[id].origin.span)
     })
 }
@@ -48,7 +57,9 @@ fn writers(body: &[Block], variable: VarId) -> impl Iterator<Item = &Dag> {
 pub fn merge_of(variable: VarId, body: &[Block]) -> Merge {
     if writers(body, variable).all(|dag| chain(dag, variable, "assign").is_some()) {
         Merge::Patches { read: first_read(body, variable, "assign").is_some() }
-    } else if writers(body, variable).all(|dag| chain(dag, variable, "+=").is_some_and(|chain| !dag.nodes[chain[0]].info.is_scalar())) {
+    } else if writers(body, variable)
+        .all(|dag| chain(dag, variable, "+=").is_some_and(|chain| !dag.nodes[chain[0]].info.is_scalar()))
+    {
         Merge::Sum { read: first_read(body, variable, "+=").is_some() }
     } else {
         Merge::Compare
@@ -59,7 +70,11 @@ pub fn merge_of(variable: VarId, body: &[Block]) -> Merge {
 pub fn mark_patches(body: &mut [Block], results: &[(VarId, Merge)]) {
     for block in body.iter_mut().filter(|block| block.parallel().is_none()) {
         for &(variable, _) in results.iter().filter(|result| matches!(result.1, Merge::Patches { .. })) {
-            chain(&block.dag, variable, "assign").into_iter().flatten().skip(1).for_each(|id| block.dag.nodes[id].op = Op::Patch(variable));
+            chain(&block.dag, variable, "assign")
+                .into_iter()
+                .flatten()
+                .skip(1)
+                .for_each(|id| block.dag.nodes[id].op = Op::Patch(variable));
         }
         block.bodies_mut().for_each(|body| mark_patches(body, results));
     }
@@ -68,9 +83,14 @@ pub fn mark_patches(body: &mut [Block], results: &[(VarId, Merge)]) {
 /// For a variable that iterations replace as a whole.
 pub fn refusal(parfor: &Block, variable: VarId, name: &str, carried: bool) -> Problem {
     let body = parfor.bodies().next().expect("a loop has a body");
-    let whole = writers(body, variable).find(|dag| chain(dag, variable, "assign").is_none()).expect("or it would be merged by patches");
+    let whole = writers(body, variable)
+        .find(|dag| chain(dag, variable, "assign").is_none())
+        .expect("or it would be merged by patches");
     let written = &whole.nodes[whole.writes.iter().find(|write| write.0 == variable).expect("it is a writer").1];
-    let problem = Problem::error(written.origin.span, format!("iterations of this parfor depend on each other: each assigns all of `{name}`"));
+    let problem = Problem::error(
+        written.origin.span,
+        format!("iterations of this parfor depend on each other: each assigns all of `{name}`"),
+    );
     let problem = problem.label(written.origin.span, format!("every iteration sets `{name}` to this"));
     let problem = match first_read(body, variable, "+=").filter(|_| carried) {
         Some(read) if read != written.origin.span => problem.label(read, "and the next one reads it here"),
@@ -79,6 +99,8 @@ pub fn refusal(parfor: &Block, variable: VarId, name: &str, carried: bool) -> Pr
     };
     problem.hint(match written.info.is_scalar() {
         true => "store each iteration's value in its own cell of a matrix, and aggregate after the loop",
-        false => "make the matrix before the loop and let each iteration fill its own rows, or add to it with `+=` alone",
+        false => {
+            "make the matrix before the loop and let each iteration fill its own rows, or add to it with `+=` alone"
+        }
     })
 }

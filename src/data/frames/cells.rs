@@ -31,7 +31,10 @@ pub fn replace(frame: &Frame, pattern: &Scalar, replacement: &Scalar) -> Result<
 }
 
 pub fn contains(frame: &Frame, pattern: &Scalar) -> bool {
-    frame.columns().iter().any(|column| exactly_as(column, pattern).is_some_and(|cell| column.cells.contains(&Some(cell))))
+    frame
+        .columns()
+        .iter()
+        .any(|column| exactly_as(column, pattern).is_some_and(|cell| column.cells.contains(&Some(cell))))
 }
 
 fn exactly_as(column: &Column, value: &Scalar) -> Cell {

@@ -24,7 +24,9 @@ fn narrowest(cell: &Cell) -> CellType {
         0.0 | 1.0 => CellType::Boolean,
         _ if number == f64::from(number as i32) => CellType::Int32,
         _ if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => CellType::Int64,
-        _ if !number.is_finite() || number == f64::from(number as f32) || short && (number as f32).is_normal() => CellType::Float32,
+        _ if !number.is_finite() || number == f64::from(number as f32) || short && (number as f32).is_normal() => {
+            CellType::Float32
+        }
         _ => CellType::Float64,
     }
 }
@@ -39,7 +41,9 @@ fn column_type(column: &Column) -> CellType {
     let loses_digits = |cell: &Cell| CellType::Float32.admit(cell) != CellType::Float64.admit(cell);
     match widest {
         _ if !column.cells.iter().all(fits) => CellType::Text,
-        CellType::Float32 if column.cells.iter().any(|cell| narrowest(cell) < widest && loses_digits(cell)) => CellType::Float64,
+        CellType::Float32 if column.cells.iter().any(|cell| narrowest(cell) < widest && loses_digits(cell)) => {
+            CellType::Float64
+        }
         _ => widest,
     }
 }

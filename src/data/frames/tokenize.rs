@@ -20,7 +20,8 @@ struct Spec {
     id_cols: Vec<usize>,
     #[serde(default)]
     format_wide: bool,
-    apply_padding: Option<bool>,
+    #[serde(default)]
+    apply_padding: bool,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -59,7 +60,10 @@ type Token = (String, usize);
 pub fn tokenize(frame: &Frame, spec: &str, max_tokens: usize) -> Result<Frame> {
     let spec: Spec = super::spec::parse(spec)?;
     let in_frame = |col: &usize| (1..=frame.cols()).contains(col);
-    ensure!(in_frame(&spec.tokenize_col) && spec.id_cols.iter().all(in_frame), "the specification names a column beyond the frame");
+    ensure!(
+        in_frame(&spec.tokenize_col) && spec.id_cols.iter().all(in_frame),
+        "the specification names a column beyond the frame"
+    );
     ensure!(!spec.format_wide || spec.out != Output::Count, "counts have no wide format");
     let separator = compile_pattern(spec.algo_params.regex.as_deref().unwrap_or(r"\s+"))?;
     let (mut types, padding): (Vec<CellType>, [Cell; 2]) = match spec.out {
@@ -67,7 +71,7 @@ pub fn tokenize(frame: &Frame, spec: &str, max_tokens: usize) -> Result<Frame> {
         Output::Position => (vec![CellType::Int64, CellType::Text], [Some((-1_i64).into()), Some("".into())]),
         Output::Hash => (vec![CellType::Int64; 2], [Some((-1_i64).into()), Some(0_i64.into())]),
     };
-    let padded = spec.format_wide || spec.apply_padding.unwrap_or(true);
+    let padded = spec.format_wide || spec.apply_padding;
     if padded {
         drop(reserved::<[Cell; 4]>((frame.rows().max(1) as u64).saturating_mul(max_tokens as u64))?);
     }
@@ -94,7 +98,9 @@ pub fn tokenize(frame: &Frame, spec: &str, max_tokens: usize) -> Result<Frame> {
 impl Spec {
     fn tokens(&self, document: &str, separator: &Regex) -> Vec<Token> {
         let (mut words, mut start, mut characters) = (Vec::new(), 0, 0);
-        for gap in separator.find_iter(document).map(|gap| gap.range()).chain(std::iter::once(document.len()..document.len())) {
+        for gap in
+            separator.find_iter(document).map(|gap| gap.range()).chain(std::iter::once(document.len()..document.len()))
+        {
             if gap.start > start {
                 words.push((document[start..gap.start].to_string(), characters));
             }
@@ -109,7 +115,10 @@ impl Spec {
         if !ngram_type.as_ref().is_some_and(|kind| kind.eq_ignore_ascii_case("token")) {
             let joined = |run: &[Token]| match run {
                 [only] => only.clone(),
-                _ => (format!("\"('{}')\"", run.iter().map(|word| word.0.as_str()).collect::<Vec<_>>().join("', '")), run[0].1),
+                _ => (
+                    format!("\"('{}')\"", run.iter().map(|word| word.0.as_str()).collect::<Vec<_>>().join("', '")),
+                    run[0].1,
+                ),
             };
             return sizes(words.len()).flat_map(|size| words.windows(size).map(joined)).collect();
         }
@@ -124,7 +133,9 @@ impl Spec {
     fn entries(&self, tokens: Vec<Token>, max_tokens: usize) -> Vec<[Cell; 2]> {
         let number = |value: usize| Some((value as i64).into());
         match self.out {
-            Output::Position => tokens.into_iter().map(|(text, start)| [number(start + 1), Some(text.into())]).collect(),
+            Output::Position => {
+                tokens.into_iter().map(|(text, start)| [number(start + 1), Some(text.into())]).collect()
+            }
             Output::Count => {
                 let mut counts = FxHashMap::<String, (usize, usize)>::default();
                 tokens.into_iter().enumerate().for_each(|(at, token)| counts.entry(token.0).or_insert((at, 0)).1 += 1);
@@ -139,7 +150,9 @@ impl Spec {
                     *counts.entry(i64::from(java_hash(text)).rem_euclid(buckets) as usize).or_default() += 1;
                 }
                 if self.format_wide {
-                    return (0..max_tokens).map(|bucket| [None, number(counts.get(&bucket).copied().unwrap_or(0))]).collect();
+                    return (0..max_tokens)
+                        .map(|bucket| [None, number(counts.get(&bucket).copied().unwrap_or(0))])
+                        .collect();
                 }
                 counts.into_iter().map(|(bucket, count)| [number(bucket + 1), number(count)]).collect()
             }

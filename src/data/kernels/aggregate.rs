@@ -66,7 +66,8 @@ impl Aggregate {
             }
             Matrix::Dense(dense) => dense,
         };
-        let means = || column_sums(dense, |value, _| value).into_iter().map(|sum| sum / rows as f64).collect::<Vec<_>>();
+        let means =
+            || column_sums(dense, |value, _| value).into_iter().map(|sum| sum / rows as f64).collect::<Vec<_>>();
         let cells = match self {
             Aggregate::Sum => column_sums(dense, |value, _| value),
             Aggregate::Mean => means(),
@@ -122,7 +123,8 @@ fn fold_columns(matrix: &Dense, start: f64, combine: impl Fn(f64, f64) -> f64 + 
         rows.for_each(|row| result.iter_mut().zip(row).for_each(|(out, &value)| *out = combine(*out, value)));
         result
     };
-    let parts = chunks::map_ranges(matrix.rows(), work_per_row(matrix), &|rows| fold(&mut rows.map(|row| matrix.row(row))));
+    let parts =
+        chunks::map_ranges(matrix.rows(), work_per_row(matrix), &|rows| fold(&mut rows.map(|row| matrix.row(row))));
     fold(&mut parts.iter().map(Vec::as_slice))
 }
 

@@ -42,7 +42,8 @@ pub fn map(matrix: Arc<Matrix>, transform: Transform<'_>) -> Result<Matrix> {
         let mut zero = [0.0];
         transform(&mut zero);
         if zero[0] == 0.0 {
-            let values = overwrite(Arc::new(Dense::column(sparse.values().to_vec()).into()), &|_, cells| transform(cells))?;
+            let values =
+                overwrite(Arc::new(Dense::column(sparse.values().to_vec()).into()), &|_, cells| transform(cells))?;
             let mut values = values.cells().iter();
             let mapped = Sparse::from_rows(sparse.rows(), sparse.cols(), |row, out| {
                 sparse.row(row).0.iter().zip(values.by_ref()).for_each(|(&col, &value)| out.push(col as usize, value));
@@ -120,7 +121,8 @@ fn sparse_binary(op: BinaryOp, left: &Matrix, right: &Matrix) -> Result<Option<S
     let huge_quotient = op == BinaryOp::Divide && left.cell_count() > ROOMY_CELLS;
     let skips = |result: f64, other: f64| result == 0.0 || op == BinaryOp::Multiply || huge_quotient && other == 0.0;
     let all = |matrix: &Matrix, test: &dyn Fn(f64) -> bool| {
-        op == BinaryOp::Multiply || (matrix.implicit_zeros() == 0 || test(0.0)) && matrix.stored().iter().all(|&x| test(x))
+        op == BinaryOp::Multiply
+            || (matrix.implicit_zeros() == 0 || test(0.0)) && matrix.stored().iter().all(|&x| test(x))
     };
     let result = match (left, right) {
         (Matrix::Sparse(left), Matrix::Sparse(right)) if same_shape && skips(op.apply(0.0, 0.0), 0.0) => {

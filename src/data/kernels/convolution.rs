@@ -57,7 +57,8 @@ impl Geometry {
                 let (down, right) = (cell / self.window[1], cell % self.window[1]);
                 let cols = self.steps_inside(1, right);
                 for row in self.steps_inside(0, down) {
-                    let line = (channel * self.image[0] + row * self.stride[0] + down - self.padding[0]) * self.image[1];
+                    let line =
+                        (channel * self.image[0] + row * self.stride[0] + down - self.padding[0]) * self.image[1];
                     for col in cols.clone() {
                         visit(channel, cell, row * across + col, line + col * self.stride[1] + right - self.padding[1]);
                     }
@@ -92,7 +93,9 @@ impl Geometry {
         self.for_images(gradient.rows(), self.image_cells(), filters, |image, out| {
             let patches = product::dense(filters.view().transpose(), self.by_filter(gradient.row(image)))?;
             let cells = patches.cells();
-            self.for_each_overlap(|channel, cell, place, at| out[at] += cells[(channel * window + cell) * places + place]);
+            self.for_each_overlap(|channel, cell, place, at| {
+                out[at] += cells[(channel * window + cell) * places + place]
+            });
             Ok(())
         })
     }
@@ -113,7 +116,13 @@ impl Geometry {
         })
     }
 
-    fn for_images(&self, count: usize, cols: usize, filters: &Dense, fill: impl Fn(usize, &mut [f64]) -> Result<()> + Sync) -> Result<Dense> {
+    fn for_images(
+        &self,
+        count: usize,
+        cols: usize,
+        filters: &Dense,
+        fill: impl Fn(usize, &mut [f64]) -> Result<()> + Sync,
+    ) -> Result<Dense> {
         let (failure, work) = (OnceLock::new(), filters.cells().len().saturating_mul(self.places()));
         let result = Dense::from_costly_rows(count, cols, work, |image, out| {
             if let Err(fault) = fill(image, out) {
@@ -140,7 +149,9 @@ impl Geometry {
         Dense::from_costly_rows(images.rows(), self.channels * places, images.cols(), |image, out| {
             let image = images.row(image);
             match pooling {
-                Pooling::Average => self.for_each_overlap(|channel, _, place, at| out[channel * places + place] += image[at] * share),
+                Pooling::Average => {
+                    self.for_each_overlap(|channel, _, place, at| out[channel * places + place] += image[at] * share)
+                }
                 Pooling::Max => {
                     let values = self.winners(image).into_iter().map(|winner| winner.map_or(f64::MIN, |at| image[at]));
                     out.iter_mut().zip(values).for_each(|(out, value)| *out = value);
@@ -154,7 +165,9 @@ impl Geometry {
         Dense::from_rows(images.rows(), images.cols(), |image, out| {
             let gradient = gradient.row(image);
             match pooling {
-                Pooling::Average => self.for_each_overlap(|channel, _, place, at| out[at] += gradient[channel * places + place] * share),
+                Pooling::Average => {
+                    self.for_each_overlap(|channel, _, place, at| out[at] += gradient[channel * places + place] * share)
+                }
                 Pooling::Max => {
                     let winners = self.winners(images.row(image)).into_iter().zip(gradient);
                     winners.for_each(|(winner, value)| winner.into_iter().for_each(|at| out[at] += value));

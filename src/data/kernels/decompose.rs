@@ -109,7 +109,10 @@ pub fn qr(matrix: &Dense) -> Result<[Dense; 2]> {
         if length == 0.0 {
             continue;
         }
-        reflector.iter_mut().zip(column.iter_mut()).for_each(|(out, value)| *out = std::mem::take(value) / length + 0.0);
+        reflector
+            .iter_mut()
+            .zip(column.iter_mut())
+            .for_each(|(out, value)| *out = std::mem::take(value) / length + 0.0);
         reflector[0] += 1.0;
         column[0] = -length;
         chunks::for_row_blocks(&mut columns.cells_mut()[(at + 1) * rows..], rows, rows - at, &|_, later| {
@@ -143,7 +146,9 @@ pub fn eigen(matrix: &Dense) -> Result<[Dense; 2]> {
         let eigen = Eigen::new_from_real(view).map_err(diverged)?;
         let mut order: Vec<usize> = (0..size).collect();
         order.sort_by(|&a, &b| eigen.S()[a].re.total_cmp(&eigen.S()[b].re));
-        let length = |&at: &usize| eigen.U().col(at).iter().map(|cell| cell.re * cell.re + cell.im * cell.im).sum::<f64>().sqrt();
+        let length = |&at: &usize| {
+            eigen.U().col(at).iter().map(|cell| cell.re * cell.re + cell.im * cell.im).sum::<f64>().sqrt()
+        };
         let lengths: Vec<f64> = order.iter().map(length).collect();
         let vectors = Dense::from_fn(size, size, |row, col| eigen.U()[(row, order[col])].re / lengths[col])?;
         (order.iter().map(|&at| eigen.S()[at].re + 0.0).collect(), vectors)

@@ -25,7 +25,10 @@ fn chi_squared_tails(freedom: f64, x: f64) -> [f64; 2] {
 fn fisher_tails(above: f64, below: f64, x: f64) -> [f64; 2] {
     let ratio = (above * x / below).max(0.0);
     let share = |odds_against: f64| 1.0 / (1.0 + odds_against);
-    [beta::beta_reg(above / 2.0, below / 2.0, share(1.0 / ratio)), beta::beta_reg(below / 2.0, above / 2.0, share(ratio))]
+    [
+        beta::beta_reg(above / 2.0, below / 2.0, share(1.0 / ratio)),
+        beta::beta_reg(below / 2.0, above / 2.0, share(ratio)),
+    ]
 }
 
 /// The tails of a symmetric variable, from those of its square.

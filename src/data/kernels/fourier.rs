@@ -39,9 +39,11 @@ pub fn of_windows(signal: [Dense; 2], window: usize, overlap: usize) -> Result<[
     let count = window_count(cols as u64, window as u64, overlap as u64) as usize;
     let cut = |part: &Dense| {
         let cell = |row, col: usize| part.row(row).get(col / window * (window - overlap) + col % window).copied();
-        Dense::from_fn(rows, count * window, |row, col| cell(row, col).unwrap_or(0.0)).map(|cut| cut.reshaped(rows * count, window))
+        Dense::from_fn(rows, count * window, |row, col| cell(row, col).unwrap_or(0.0))
+            .map(|cut| cut.reshaped(rows * count, window))
     };
-    Ok(of_rows([cut(&signal[0])?, cut(&signal[1])?], Direction::Forward).map(|part| part.reshaped(rows, count * window)))
+    Ok(of_rows([cut(&signal[0])?, cut(&signal[1])?], Direction::Forward)
+        .map(|part| part.reshaped(rows, count * window)))
 }
 
 fn butterflies(real: &mut [f64], imaginary: &mut [f64], roots: &[(f64, f64)]) {

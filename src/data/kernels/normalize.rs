@@ -40,17 +40,21 @@ impl Normalization<'_> {
     /// `[output, running mean, running variance, mean, inverse deviation]`
     pub fn forward(&self, images: &Dense) -> Result<[Dense; 5]> {
         let (x, channels) = (images.cells(), self.scale.len());
-        let (mut mean, mut variance) = (Dense::column(self.running_mean.to_vec()), Dense::column(self.running_variance.to_vec()));
+        let (mut mean, mut variance) =
+            (Dense::column(self.running_mean.to_vec()), Dense::column(self.running_variance.to_vec()));
         if self.momentum.is_some() {
             mean = channel_means(images, channels, |_, at| x[at])?;
             variance = channel_means(images, channels, |channel, at| (x[at] - mean.cells()[channel]).powi(2))?;
         }
-        let inverse = Dense::column(variance.cells().iter().map(|variance| 1.0 / (variance + self.epsilon).sqrt()).collect());
+        let inverse =
+            Dense::column(variance.cells().iter().map(|variance| 1.0 / (variance + self.epsilon).sqrt()).collect());
         let output = by_channel(images, channels, |channel, at| {
             (x[at] - mean.cells()[channel]) * inverse.cells()[channel] * self.scale[channel] + self.shift[channel]
         })?;
         let kept = self.momentum.unwrap_or(1.0);
-        let blend = |old: &[f64], new: &Dense| Dense::from_fn(channels, 1, |at, _| kept * old[at] + (1.0 - kept) * new.cells()[at]);
+        let blend = |old: &[f64], new: &Dense| {
+            Dense::from_fn(channels, 1, |at, _| kept * old[at] + (1.0 - kept) * new.cells()[at])
+        };
         Ok([output, blend(self.running_mean, &mean)?, blend(self.running_variance, &variance)?, mean, inverse])
     }
 }

@@ -64,7 +64,9 @@ impl Lstm<'_> {
         }
         let last = |history, first| Dense::new(count, units, before(steps, history, first).to_vec());
         let result = match self.sequences {
-            true => Dense::from_fn(count, steps * units, |row, col| outputs.get(col / units, row * units + col % units))?,
+            true => {
+                Dense::from_fn(count, steps * units, |row, col| outputs.get(col / units, row * units + col % units))?
+            }
             false => last(&outputs, self.first_output),
         };
         Ok([result, last(&states, self.first_state), outputs, states, all_gates])
@@ -100,7 +102,11 @@ impl Lstm<'_> {
                 add_scaled(of_bias.cells_mut(), 1.0, of_gates.row(row));
             }
             let inputs = self.step_inputs(step, history.outputs)?;
-            add_scaled(of_weights.cells_mut(), 1.0, product::dense(inputs.view().transpose(), of_gates.view())?.cells());
+            add_scaled(
+                of_weights.cells_mut(),
+                1.0,
+                product::dense(inputs.view().transpose(), of_gates.view())?.cells(),
+            );
             let of_both = product::dense(of_gates.view(), self.weights.view().transpose())?;
             for row in 0..count {
                 of_inputs.row_mut(row)[step * features..][..features].copy_from_slice(&of_both.row(row)[..features]);

@@ -100,7 +100,9 @@ pub fn bind_columns(parts: &[&Matrix]) -> Result<Matrix> {
 /// Row `r` of the result is row `source(r)` of `matrix`.
 pub fn gather_rows(matrix: &Matrix, rows: usize, source: &(dyn Fn(usize) -> usize + Sync)) -> Result<Matrix> {
     match matrix {
-        Matrix::Dense(_) => Ok(Dense::from_rows(rows, matrix.cols(), |row, out| matrix.copy_row(source(row), out))?.into()),
+        Matrix::Dense(_) => {
+            Ok(Dense::from_rows(rows, matrix.cols(), |row, out| matrix.copy_row(source(row), out))?.into())
+        }
         Matrix::Sparse(sparse) => Sparse::from_rows(rows, matrix.cols(), |row, out| {
             sparse.entries(source(row)).for_each(|(col, value)| out.push(col, value));
         })?
@@ -133,7 +135,8 @@ pub fn triangle(matrix: &Matrix, triangle: Triangle) -> Result<Matrix> {
     match matrix {
         _ if !triangle.values => Ok(Dense::from_rows(rows, cols, |row, out| out[kept(row)].fill(1.0))?.into()),
         Matrix::Dense(dense) => {
-            Ok(Dense::from_rows(rows, cols, |row, out| out[kept(row)].copy_from_slice(&dense.row(row)[kept(row)]))?.into())
+            Ok(Dense::from_rows(rows, cols, |row, out| out[kept(row)].copy_from_slice(&dense.row(row)[kept(row)]))?
+                .into())
         }
         Matrix::Sparse(sparse) => Sparse::from_rows(rows, cols, |row, out| {
             sparse.entries_within(row, kept(row)).for_each(|(col, value)| out.push(col, value));

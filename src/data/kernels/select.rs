@@ -50,7 +50,9 @@ pub fn keep_rows(matrix: &Matrix, rows: &[usize]) -> Result<Matrix> {
 /// `columns` ascend.
 pub fn keep_columns(matrix: &Matrix, columns: &[usize]) -> Result<Matrix> {
     match matrix {
-        Matrix::Dense(dense) => Ok(Dense::from_fn(dense.rows(), columns.len(), |row, at| dense.get(row, columns[at]))?.into()),
+        Matrix::Dense(dense) => {
+            Ok(Dense::from_fn(dense.rows(), columns.len(), |row, at| dense.get(row, columns[at]))?.into())
+        }
         Matrix::Sparse(sparse) => Sparse::from_rows(sparse.rows(), columns.len(), |row, out| {
             for (col, value) in sparse.entries(row) {
                 if let Ok(at) = columns.binary_search(&col) {

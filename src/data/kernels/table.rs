@@ -26,7 +26,8 @@ impl Observed<'_> {
         for at in 0..count {
             let label = self.get(at);
             if label < 1.0 {
-                let fault = fault!("labels start at 1, but observation {} has the label {}", at + 1, double::shortest(label));
+                let fault =
+                    fault!("labels start at 1, but observation {} has the label {}", at + 1, double::shortest(label));
                 return Err(fault.hint("shift the labels, as in `y + 1`"));
             }
             largest = largest.max(label);
@@ -79,7 +80,8 @@ pub fn grouped(
     let (count, cols) = (group_count.unwrap_or(largest), target.cols());
     ensure!(count <= MAX_DIMENSION, "a group label is above {MAX_DIMENSION}, the most rows of a matrix");
     let mut result = Dense::zeros(count, cols)?;
-    let mut members: Vec<usize> = (0..groups.len()).filter(|&at| (1..=count).contains(&(groups[at] as usize))).collect();
+    let mut members: Vec<usize> =
+        (0..groups.len()).filter(|&at| (1..=count).contains(&(groups[at] as usize))).collect();
     members.sort_by_key(|&at| groups[at] as usize);
     for group in members.chunk_by(|&a, &b| groups[a] as usize == groups[b] as usize) {
         for (col, out) in result.row_mut(groups[group[0]] as usize - 1).iter_mut().enumerate() {
@@ -126,7 +128,8 @@ pub fn covariance(x: &[f64], y: &[f64], weights: Observed<'_>) -> f64 {
         }
         Observed::Each(weights) => {
             let count = sum(weights);
-            let [mean_x, mean_y] = [x, y].map(|values| sum_pairs(values, weights, |value, weight| value * weight) / count);
+            let [mean_x, mean_y] =
+                [x, y].map(|values| sum_pairs(values, weights, |value, weight| value * weight) / count);
             let products: Vec<f64> = x.iter().zip(y).map(|(x, y)| (x - mean_x) * (y - mean_y)).collect();
             (count, sum_pairs(&products, weights, |product, weight| product * weight))
         }

@@ -47,7 +47,8 @@ impl<'a> Directive<'a> {
             (Some(position), rest) if rest.starts_with('$') => (Some(position), &rest[1..]),
             _ => (None, text),
         };
-        let (flags, rest) = text.split_at(text.len() - text.trim_start_matches(['-', '+', '0', ' ', ',', '(', '#']).len());
+        let (flags, rest) =
+            text.split_at(text.len() - text.trim_start_matches(['-', '+', '0', ' ', ',', '(', '#']).len());
         let (width, rest) = leading_number(rest);
         let (precision, rest) = rest.strip_prefix('.').map_or((None, rest), leading_number);
         ensure!(width.max(precision) <= Some(MAX_WIDTH), "a width or precision in a format may be at most {MAX_WIDTH}");
@@ -77,7 +78,9 @@ impl<'a> Directive<'a> {
         match *argument {
             Scalar::Integer(value) => Ok(value),
             Scalar::Double(value) if value.fract() == 0.0 => Ok(value as i64),
-            _ => Err(fault!("`%{}` needs an integer, not {}", self.conversion, argument.literal()).hint("use %f or %s")),
+            _ => {
+                Err(fault!("`%{}` needs an integer, not {}", self.conversion, argument.literal()).hint("use %f or %s"))
+            }
         }
     }
 

@@ -41,7 +41,8 @@ impl Layout<'_> {
 
     fn matrix(&self, matrix: &Matrix) -> Result<String> {
         if !self.sparse {
-            return self.grid(matrix.rows(), matrix.cols(), |row, col| double::fixed(matrix.get(row, col), self.decimals));
+            return self
+                .grid(matrix.rows(), matrix.cols(), |row, col| double::fixed(matrix.get(row, col), self.decimals));
         }
         let shown = matrix.nonzeros().take_while(|cell| cell.0 < self.rows).filter(|cell| cell.1 < self.cols);
         ensure!(shown.clone().count() as u64 <= MAX_CELLS, "toString shows at most {MAX_CELLS} cells: use `write`");
@@ -60,7 +61,10 @@ impl Layout<'_> {
             (Some(scalar), _) => scalar.to_string(),
         })?;
         let (names, types) = (self.line(frame.names().into_iter().take(self.cols)), self.line(types.take(self.cols)));
-        Ok(format!("# FRAME: nrow = {rows}, ncol = {cols}{}#{separator}{names}#{separator}{types}{cells}", self.line_separator))
+        Ok(format!(
+            "# FRAME: nrow = {rows}, ncol = {cols}{}#{separator}{names}#{separator}{types}{cells}",
+            self.line_separator
+        ))
     }
 
     fn list(&self, list: &List) -> Result<String> {

@@ -49,7 +49,10 @@ pub fn read<'a>(parts: impl Iterator<Item = &'a [u8]>, settings: &Settings) -> R
 
 fn read_band(input: &mut Input<'_>) -> Result<Frame> {
     let (rows, cols, unnamed) = (input.count()?, input.count()?, input.byte()? != 0);
-    ensure!(rows as u64 * cols as u64 <= 8 * input.remaining() as u64 + (1 << 20), "the file is damaged: a block claims more cells than it holds");
+    ensure!(
+        rows as u64 * cols as u64 <= 8 * input.remaining() as u64 + (1 << 20),
+        "the file is damaged: a block claims more cells than it holds"
+    );
     let column = |_| {
         let code = input.byte()? as i8;
         let known = TYPES.iter().find(|entry| entry.1 == code.unsigned_abs());
@@ -57,7 +60,10 @@ fn read_band(input: &mut Input<'_>) -> Result<Frame> {
         let (mut name, mut notes) = (None, Notes::default());
         if !unnamed {
             name = Some(input.text()?.into());
-            notes = Notes { distinct: input.long()?.try_into().ok(), imputed: Some(input.text()?).filter(|value| !value.is_empty()).map(Into::into) };
+            notes = Notes {
+                distinct: input.long()?.try_into().ok(),
+                imputed: Some(input.text()?).filter(|value| !value.is_empty()).map(Into::into),
+            };
         }
         let cells = if code > 0 && rows > 0 { read_cells(input, rows, true)? } else { vec![None; rows] };
         Column { name, notes, ..Column::new(cell_type, cells) }.converted(cell_type)
@@ -69,14 +75,22 @@ fn read_cells(input: &mut Input<'_>, rows: usize, outermost: bool) -> Result<Vec
     let read: fn(&mut Input<'_>) -> Result<Scalar> = match input.byte()? {
         array::OPTIONAL if outermost => {
             let (values, present) = (read_cells(input, rows, false)?, read_cells(input, rows, false)?);
-            return Ok(values.into_iter().zip(present).map(|(value, present)| value.filter(|_| present == Some(true.into()))).collect());
+            return Ok(values
+                .into_iter()
+                .zip(present)
+                .map(|(value, present)| value.filter(|_| present == Some(true.into())))
+                .collect());
         }
         array::BITS => {
             let (_size, count) = (input.count()?, input.count()?);
             let words = (0..count).map(|_| input.long()).collect::<Result<Vec<_>>>()?;
-            return Ok((0..rows).map(|row| Some(words.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1).into())).collect());
+            return Ok((0..rows)
+                .map(|row| Some(words.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1).into()))
+                .collect());
         }
-        array::TEXT => input.long().map(|_memory_size| -> fn(&mut Input<'_>) -> _ { |input| input.text().map(Scalar::from) })?,
+        array::TEXT => {
+            input.long().map(|_memory_size| -> fn(&mut Input<'_>) -> _ { |input| input.text().map(Scalar::from) })?
+        }
         array::BOOLEAN => |input| Ok((input.byte()? != 0).into()),
         array::INT32 => |input| Ok(i64::from(i32::from_be_bytes(input.bytes()?)).into()),
         array::INT64 => |input| input.long().map(Scalar::from),

@@ -6,7 +6,8 @@ use crate::data::{Dense, Matrix, Region, Result, Sparse, ensure, fault};
 use crate::formats::Settings;
 
 pub const BLOCK: usize = 1000;
-const CLASSES: [&str; 2] = ["org.apache.sysds.runtime.matrix.data.MatrixIndexes", "org.apache.sysds.runtime.matrix.data.MatrixBlock"];
+const CLASSES: [&str; 2] =
+    ["org.apache.sysds.runtime.matrix.data.MatrixIndexes", "org.apache.sysds.runtime.matrix.data.MatrixBlock"];
 const EMPTY: u8 = 0;
 const ENTRIES: u8 = 1;
 const SPARSE_ROWS: u8 = 2;
@@ -24,10 +25,16 @@ pub fn read<'a>(parts: impl Iterator<Item = &'a [u8]>, settings: &Settings) -> R
         for mut cells in sequence::records(part, CLASSES)? {
             let (key, dims) = ([cells.long()?, cells.long()?], [cells.count()?, cells.count()?]);
             let [rows, cols] = [0, 1].map(|axis| {
-                let start = i32::try_from(key[axis].checked_sub(1)?.checked_mul(size)?).ok().filter(|start| *start >= 0)?;
-                Some(start as usize..start.checked_add(dims[axis] as i32).filter(|_| dims[axis] as i64 <= size)? as usize)
+                let start =
+                    i32::try_from(key[axis].checked_sub(1)?.checked_mul(size)?).ok().filter(|start| *start >= 0)?;
+                Some(
+                    start as usize
+                        ..start.checked_add(dims[axis] as i32).filter(|_| dims[axis] as i64 <= size)? as usize,
+                )
             });
-            let (rows, cols) = rows.zip(cols).ok_or_else(|| fault!("a block does not fit a block size of {size}").hint("pass `rows_in_block=`"))?;
+            let (rows, cols) = rows
+                .zip(cols)
+                .ok_or_else(|| fault!("a block does not fit a block size of {size}").hint("pass `rows_in_block=`"))?;
             blocks.push(Block { region: Region { rows, cols }, cells });
         }
     }
@@ -35,7 +42,9 @@ pub fn read<'a>(parts: impl Iterator<Item = &'a [u8]>, settings: &Settings) -> R
     let cols = blocks.iter().map(|block| block.region.cols.end).max().unwrap_or(0);
     // Empty blocks may be left out, so only the stated dimensions are sure.
     let (stated_rows, stated_cols) = (settings.count("rows")?.unwrap_or(rows), settings.count("cols")?.unwrap_or(cols));
-    let whole_blocks = |found: usize, stated: usize| if found < stated && found.is_multiple_of(size as usize) || stated == 0 { stated } else { found };
+    let whole_blocks = |found: usize, stated: usize| {
+        if found < stated && found.is_multiple_of(size as usize) || stated == 0 { stated } else { found }
+    };
     let (rows, cols) = (whole_blocks(rows, stated_rows), whole_blocks(cols, stated_cols));
     settings.check_dimensions(rows, cols)?;
     blocks.retain(|_| rows > 0 && cols > 0);
@@ -47,7 +56,9 @@ pub fn read<'a>(parts: impl Iterator<Item = &'a [u8]>, settings: &Settings) -> R
         return Sparse::from_entries(rows, cols, entries.iter().copied(), |_, new| new)?.settle();
     }
     let mut dense = Dense::zeros(rows, cols)?;
-    blocks.into_iter().try_for_each(|block| block.each_cell(|row, col, value| dense.row_mut(row)[col] = value + 0.0))?;
+    blocks
+        .into_iter()
+        .try_for_each(|block| block.each_cell(|row, col, value| dense.row_mut(row)[col] = value + 0.0))?;
     Ok(dense.into())
 }
 
@@ -62,10 +73,13 @@ impl Block<'_> {
         };
         match cells.byte()? {
             EMPTY => Ok(()),
-            ENTRIES => (0..cells.count()?).try_for_each(|_| store(cells.count()?, if cols > 1 { cells.count()? } else { 0 }, cells.double()?)),
+            ENTRIES => (0..cells.count()?)
+                .try_for_each(|_| store(cells.count()?, if cols > 1 { cells.count()? } else { 0 }, cells.double()?)),
             SPARSE_ROWS => {
                 cells.take(if rows as u64 * cols as u64 > i32::MAX as u64 { 8 } else { 4 })?;
-                (0..rows).try_for_each(|row| (0..cells.count()?).try_for_each(|_| store(row, cells.count()?, cells.double()?)))
+                (0..rows).try_for_each(|row| {
+                    (0..cells.count()?).try_for_each(|_| store(row, cells.count()?, cells.double()?))
+                })
             }
             DENSE => (0..rows).try_for_each(|row| (0..cols).try_for_each(|col| store(row, col, cells.double()?))),
             other => Err(fault!("blocks of type {other} are not supported")),
@@ -79,7 +93,9 @@ pub fn write(matrix: &Matrix) -> Result<Vec<u8>> {
         let band = top..rows.min(top + BLOCK);
         let mut lefts: Vec<usize> = match matrix {
             Matrix::Dense(_) => (0..cols).step_by(BLOCK).collect(),
-            Matrix::Sparse(sparse) => band.clone().flat_map(|row| sparse.entries(row).map(|(col, _)| col - col % BLOCK)).collect(),
+            Matrix::Sparse(sparse) => {
+                band.clone().flat_map(|row| sparse.entries(row).map(|(col, _)| col - col % BLOCK)).collect()
+            }
         };
         // The last block of each band is kept even when empty, so that the file shows its dimensions.
         lefts.push(cols.saturating_sub(1) / BLOCK * BLOCK);

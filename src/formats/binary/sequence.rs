@@ -11,7 +11,9 @@ pub struct Input<'a>(&'a [u8]);
 
 impl<'a> Input<'a> {
     pub fn take(&mut self, count: usize) -> Result<&'a [u8]> {
-        self.0.split_off(..count).ok_or_else(|| fault!("the file ends in the middle of a block: it is cut short or damaged"))
+        self.0
+            .split_off(..count)
+            .ok_or_else(|| fault!("the file ends in the middle of a block: it is cut short or damaged"))
     }
 
     pub fn bytes<const N: usize>(&mut self) -> Result<[u8; N]> {
@@ -32,7 +34,8 @@ impl<'a> Input<'a> {
 
     /// An `int` that counts or indexes something.
     pub fn count(&mut self) -> Result<usize> {
-        usize::try_from(i32::from_be_bytes(self.bytes()?)).map_err(|_| fault!("the file is damaged: it holds a negative count"))
+        usize::try_from(i32::from_be_bytes(self.bytes()?))
+            .map_err(|_| fault!("the file is damaged: it holds a negative count"))
     }
 
     pub fn remaining(&self) -> usize {
@@ -64,7 +67,8 @@ pub fn push_text(out: &mut Vec<u8>, text: &str) -> Result<()> {
             _ => bytes.extend([0xE0 | (unit >> 12) as u8, tail(6), tail(0)]),
         }
     }
-    let length = u16::try_from(bytes.len()).map_err(|_| fault!("the binary format cannot hold a string above 65535 bytes"))?;
+    let length =
+        u16::try_from(bytes.len()).map_err(|_| fault!("the binary format cannot hold a string above 65535 bytes"))?;
     out.extend(length.to_be_bytes().into_iter().chain(bytes));
     Ok(())
 }

@@ -46,7 +46,11 @@ impl Advisor<'_, '_> {
         };
         let count = self.sample().iter().take_while(is_title).count();
         let (first, table) = (self.records.first()?, self.sample().get(count).filter(|_| count > 0)?);
-        let fault = fault!("line {}: {} looks like a title above the table", first.line, shown(first.text.trim_end_matches(self.separator)));
+        let fault = fault!(
+            "line {}: {} looks like a title above the table",
+            first.line,
+            shown(first.text.trim_end_matches(self.separator))
+        );
         (table.fields(self.separator).count() > 1).then(|| fault.hint(format!("pass `skip={}`", table.line - 1)))
     }
 
@@ -65,13 +69,19 @@ impl Advisor<'_, '_> {
     pub fn not_a_number(&self, record: Record<'_>, col: usize, field: &str) -> Fault {
         let fault = |cause: &str| fault!("line {}, column {}: {} {cause}", record.line, col + 1, shown(field));
         let is_first = !self.header && record.line == self.records[0].line;
-        let below_is_numeric = || self.records.get(1).and_then(|next| next.fields(self.separator).nth(col)).is_none_or(|below| {
-            below.is_empty() || double::parse(&below).is_some() || has_decimal_comma(&below)
-        });
+        let below_is_numeric = || {
+            self.records
+                .get(1)
+                .and_then(|next| next.fields(self.separator).nth(col))
+                .is_none_or(|below| below.is_empty() || double::parse(&below).is_some() || has_decimal_comma(&below))
+        };
         match self.whole_file() {
             Some(cause) => cause,
-            None if has_decimal_comma(field) => fault("has a comma in it").hint("if that is a decimal comma, pass `dec=\",\"`; remove any that group thousands"),
-            None if is_first && below_is_numeric() => fault("is not a number: this line looks like a header").hint("pass `header=TRUE`"),
+            None if has_decimal_comma(field) => fault("has a comma in it")
+                .hint("if that is a decimal comma, pass `dec=\",\"`; remove any that group thousands"),
+            None if is_first && below_is_numeric() => {
+                fault("is not a number: this line looks like a header").hint("pass `header=TRUE`")
+            }
             None => fault("is not a number").hint(format!(
                 "if it marks a missing value, pass `naStrings=[{}]`; to keep text, pass `data_type=\"frame\"`",
                 shown(field)
@@ -82,9 +92,20 @@ impl Advisor<'_, '_> {
     /// For a frame, whose text cannot fail to parse: a word on top of a column of numbers.
     pub fn undeclared_header(&self) -> Option<Fault> {
         let (first, rest) = self.sample().split_first().filter(|(_, rest)| !rest.is_empty())?;
-        let numeric = |col: usize| rest.iter().all(|record| record.fields(self.separator).nth(col).is_some_and(|field| double::parse(&field).is_some()));
-        let (_, word) = first.fields(self.separator).enumerate().find(|(col, field)| !field.is_empty() && double::parse(field).is_none() && numeric(*col))?;
-        let fault = fault!("line {} is read as data, but looks like a header: {} stands above numbers", first.line, shown(&word));
+        let numeric = |col: usize| {
+            rest.iter().all(|record| {
+                record.fields(self.separator).nth(col).is_some_and(|field| double::parse(&field).is_some())
+            })
+        };
+        let (_, word) = first
+            .fields(self.separator)
+            .enumerate()
+            .find(|(col, field)| !field.is_empty() && double::parse(field).is_none() && numeric(*col))?;
+        let fault = fault!(
+            "line {} is read as data, but looks like a header: {} stands above numbers",
+            first.line,
+            shown(&word)
+        );
         Some(fault.hint("pass `header=TRUE`, or `header=FALSE` if it is data"))
     }
 }

@@ -39,12 +39,17 @@ pub fn records<'a>(mut text: &'a str, separator: &str, mut line: usize) -> Resul
             loop {
                 tail = skip_padding(tail, separator);
                 if tail.starts_with('"') {
-                    let unclosed = || fault!("line {line}: a quoted field is never closed").hint("a quote inside a field is written twice");
+                    let unclosed = || {
+                        fault!("line {line}: a quoted field is never closed")
+                            .hint("a quote inside a field is written twice")
+                    };
                     let inside;
                     (inside, tail) = split_quoted(tail).ok_or_else(unclosed)?;
                     line += inside.matches('\n').count();
                 }
-                let stop = tail.char_indices().find(|&(at, letter)| matches!(letter, '\n' | '\r') || tail[at..].starts_with(separator));
+                let stop = tail
+                    .char_indices()
+                    .find(|&(at, letter)| matches!(letter, '\n' | '\r') || tail[at..].starts_with(separator));
                 tail = &tail[stop.map_or(tail.len(), |(at, _)| at)..];
                 let Some(next) = tail.strip_prefix(separator) else { break };
                 tail = next;
@@ -74,7 +79,9 @@ impl<'a> Record<'a> {
             let plain;
             (plain, remaining) = cut(quoted.map_or(text, |(_, after)| after));
             Some(match quoted {
-                Some((inside, _)) if plain.trim().is_empty() && inside.contains('"') => inside.replace("\"\"", "\"").into(),
+                Some((inside, _)) if plain.trim().is_empty() && inside.contains('"') => {
+                    inside.replace("\"\"", "\"").into()
+                }
                 Some((inside, _)) if plain.trim().is_empty() => inside.into(),
                 Some((inside, _)) => text[..inside.len() + 2 + plain.len()].trim().into(),
                 None => plain.trim().into(),
@@ -84,6 +91,7 @@ impl<'a> Record<'a> {
 
     /// Nothing but spaces and separators, as a spreadsheet saves an empty row.
     pub fn is_blank(self, separator: &str) -> bool {
-        !self.text.starts_with(|first: char| first.is_alphanumeric()) && self.text.split(separator).all(|field| field.trim().is_empty())
+        !self.text.starts_with(|first: char| first.is_alphanumeric())
+            && self.text.split(separator).all(|field| field.trim().is_empty())
     }
 }

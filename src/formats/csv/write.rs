@@ -22,7 +22,10 @@ fn push_line<'a>(out: &mut String, separator: &str, fields: impl Iterator<Item =
 
 /// With `sparse`, a zero is an empty field.
 pub fn write_matrix(matrix: &Matrix, separator: &str, header: bool, sparse: bool) -> Result<String> {
-    let most_bytes = matrix.cell_count().saturating_mul(1 + separator.len() as u64).saturating_add(24 * matrix.stored().len() as u64);
+    let most_bytes = matrix
+        .cell_count()
+        .saturating_mul(1 + separator.len() as u64)
+        .saturating_add(24 * matrix.stored().len() as u64);
     drop(reserved::<[u8; 2]>(most_bytes)?);
     let mut out = String::new();
     if header {
@@ -33,7 +36,11 @@ pub fn write_matrix(matrix: &Matrix, separator: &str, header: bool, sparse: bool
         let (mut part, mut cells) = (String::new(), vec![0.0; matrix.cols()]);
         for row in rows {
             matrix.copy_row(row, &mut cells);
-            push_line(&mut part, separator, cells.iter().map(|&value| if value == 0.0 { zero.into() } else { double::shortest(value).into() }));
+            push_line(
+                &mut part,
+                separator,
+                cells.iter().map(|&value| if value == 0.0 { zero.into() } else { double::shortest(value).into() }),
+            );
         }
         part
     }));
@@ -53,7 +60,11 @@ pub fn write_frame(frame: &Frame, separator: &str, header: bool) -> String {
         push_line(&mut out, separator, std::iter::once(DISTINCT_ROW.into()).chain(distinct));
     }
     for row in 0..frame.rows() {
-        push_line(&mut out, separator, (0..frame.cols()).map(|col| frame.text(row, col).map_or("".into(), |text| text.to_string().into())));
+        push_line(
+            &mut out,
+            separator,
+            (0..frame.cols()).map(|col| frame.text(row, col).map_or("".into(), |text| text.to_string().into())),
+        );
     }
     out
 }

@@ -3,14 +3,15 @@
 use super::prelude::*;
 use crate::data::kernels::aggregate::{self, Aggregate};
 use crate::data::kernels::cumulative;
+use crate::data::kernels::summation::{sum, sum_pairs};
 
 type Row = (Aggregate, &'static str, [&'static str; 3]);
 
-/// The signatures for the whole matrix, for rows and for columns. `min` and `max` are cell-wise too, and defined there.
+/// The signatures for the whole matrix, for rows and for columns. `mean`, `min` and `max` take further arguments, and are defined apart.
 #[rustfmt::skip]
 const AGGREGATES: &[Row] = &[
     (Aggregate::Sum, "sum", ["sum(X: matrix)", "rowSums(X: matrix)", "colSums(X: matrix)"]),
-    (Aggregate::Mean, "mean", ["mean(X: matrix)", "rowMeans(X: matrix)", "colMeans(X: matrix)"]),
+    (Aggregate::Mean, "mean", ["", "rowMeans(X: matrix)", "colMeans(X: matrix)"]),
     (Aggregate::Min, "least cell", ["", "rowMins(X: matrix)", "colMins(X: matrix)"]),
     (Aggregate::Max, "greatest cell", ["", "rowMaxs(X: matrix)", "colMaxs(X: matrix)"]),
     (Aggregate::Product, "product", ["prod(X: matrix)", "rowProds(X: matrix)", "colProds(X: matrix)"]),
@@ -31,9 +32,9 @@ const RUNNING: &[Running] = &[
 pub fn define(all: &mut Registry) {
     for &(aggregate, noun, [whole, rows, columns]) in AGGREGATES {
         if !whole.is_empty() {
-            let primitive = all.define(whole, format!("The {noun} of all cells."));
-            primitive.gives(Info::DOUBLE).eval(move |[x]| Ok(aggregate.of_all(x.matrix()?)));
-            primitive.aliases.extend((aggregate == Aggregate::Mean).then_some("avg"));
+            all.define(whole, format!("The {noun} of all cells."))
+                .gives(Info::DOUBLE)
+                .eval(move |[x]| Ok(aggregate.of_all(x.matrix()?)));
         }
         all.define(rows, format!("The {noun} of each row, as a column."))
             .shape(|[x]| Ok(Shape::column(x.rows())))
@@ -43,11 +44,24 @@ pub fn define(all: &mut Registry) {
             .eval(move |[x]| aggregate.of_columns(x.matrix()?));
     }
 
-    for (signature, word, sign) in [("rowIndexMax(X: matrix)", "greatest", 1.0), ("rowIndexMin(X: matrix)", "least", -1.0)] {
+    for (signature, word, sign) in
+        [("rowIndexMax(X: matrix)", "greatest", 1.0), ("rowIndexMin(X: matrix)", "least", -1.0)]
+    {
         all.define(signature, format!("For each row, the last column that holds its {word} value."))
             .shape(|[x]| Ok(Shape::column(x.rows())))
             .eval(move |[x]| aggregate::row_index_of_extreme(x.matrix()?, sign));
     }
+
+    all.define("mean(X: matrix, weights?: matrix)", "The mean of all cells.")
+        .alias("avg")
+        .shape(|[x, weights]| weights.shape().require(x.shape(), "`weights`").map(|_| Info::DOUBLE))
+        .eval(|[x, weights]| match weights.optional(Value::dense)? {
+            None => Ok(Aggregate::Mean.of_all(x.matrix()?)),
+            Some(weights) => {
+                Ok(sum_pairs(x.dense()?.cells(), weights.cells(), |value, weight| value * weight)
+                    / sum(weights.cells()))
+            }
+        });
 
     all.define("range(X: matrix)", "The greatest cell minus the least.")
         .gives(Info::DOUBLE)
@@ -60,7 +74,9 @@ pub fn define(all: &mut Registry) {
         .eval(|[x]| Ok(aggregate::trace(x.matrix()?)));
 
     for &(scan, signature, doc) in RUNNING {
-        all.define(signature, doc).shape(|[x]| Ok(x.shape().dims())).eval(move |[x]| Ok(scan(x.into_matrix()?.into_dense()?)));
+        all.define(signature, doc)
+            .shape(|[x]| Ok(x.shape().dims()))
+            .eval(move |[x]| Ok(scan(x.into_matrix()?.into_dense()?)));
     }
 
     all.define("cumsumprod(X: matrix)", "For two columns `y` and `w`, the column `z[i] = y[i] + w[i] * z[i - 1]`.")

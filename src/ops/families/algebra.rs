@@ -12,7 +12,10 @@ pub fn define(all: &mut Registry) {
 
     all.define("solve(A: matrix, b: matrix)", "The column `x` for which `A %*% x` is `b`. Refuses a singular `A`.")
         .shape(|[a, b]| {
-            let side = a.shape().side().map_err(|fault| fault.hint("for least squares, solve `t(A) %*% A` and `t(A) %*% b`"))?;
+            let side = a
+                .shape()
+                .side()
+                .map_err(|fault| fault.hint("for least squares, solve `t(A) %*% A` and `t(A) %*% b`"))?;
             b.shape().require(Shape::column(side), "`b`")
         })
         .cost(factoring(0.67))
@@ -44,23 +47,32 @@ pub fn define(all: &mut Registry) {
         .cost(factoring(0.67))
         .eval(|[a]| decompose::lu(&*a.dense()?));
 
-    all.define("qr(A: matrix) -> (H, R)", "The QR factorization. Each column of `H` is a Householder vector; their reflections multiply to Q.")
-        .shape(|[a]| Ok(Info::matrices([a.shape().dims(); 2])))
-        .cost(factoring(4.0))
-        .eval(|[a]| decompose::qr(&*a.dense()?));
+    all.define(
+        "qr(A: matrix) -> (H, R)",
+        "The QR factorization. Each column of `H` is a Householder vector; their reflections multiply to Q.",
+    )
+    .shape(|[a]| Ok(Info::matrices([a.shape().dims(); 2])))
+    .cost(factoring(4.0))
+    .eval(|[a]| decompose::qr(&*a.dense()?));
 
-    all.define("eigen(A: matrix) -> (values, vectors)", "The eigenvalues in ascending order, and a column for each. A vector's largest cell is positive.")
-        .shape(|[a]| square(a).map(|shape| Info::matrices([Shape::column(shape.rows), shape])))
-        .cost(factoring(9.0))
-        .eval(|[a]| decompose::eigen(&*a.dense()?));
+    all.define(
+        "eigen(A: matrix) -> (values, vectors)",
+        "The eigenvalues in ascending order, and a column for each. A vector's largest cell is positive.",
+    )
+    .shape(|[a]| square(a).map(|shape| Info::matrices([Shape::column(shape.rows), shape])))
+    .cost(factoring(9.0))
+    .eval(|[a]| decompose::eigen(&*a.dense()?));
 
-    all.define("svd(A: matrix) -> (U, S, V)", "The thin singular value decomposition: `A` is `U %*% S %*% t(V)`, and the diagonal of `S` descends.")
-        .shape(|[a]| {
-            let rank = least(a.rows(), a.cols());
-            Ok(Info::matrices([a.rows(), rank, a.cols()].map(|rows| Shape::new(rows, rank))))
-        })
-        .cost(factoring(14.0))
-        .eval(|[a]| decompose::svd(&*a.dense()?));
+    all.define(
+        "svd(A: matrix) -> (U, S, V)",
+        "The thin singular value decomposition: `A` is `U %*% S %*% t(V)`, and the diagonal of `S` descends.",
+    )
+    .shape(|[a]| {
+        let rank = least(a.rows(), a.cols());
+        Ok(Info::matrices([a.rows(), rank, a.cols()].map(|rows| Shape::new(rows, rank))))
+    })
+    .cost(factoring(14.0))
+    .eval(|[a]| decompose::svd(&*a.dense()?));
 }
 
 fn square(matrix: &Info) -> Result<Shape> {
@@ -69,12 +81,18 @@ fn square(matrix: &Info) -> Result<Shape> {
 
 /// A multiple of the long side times the square of the short one.
 fn factoring(multiple: f64) -> impl Fn(&[&Info], &Info) -> Option<Work> {
-    move |inputs, _| inputs[0].shape().sizes().map(|(rows, cols)| Rate::Factorization.times(multiple * rows * cols * rows.min(cols)))
+    move |inputs, _| {
+        inputs[0].shape().sizes().map(|(rows, cols)| Rate::Factorization.times(multiple * rows * cols * rows.min(cols)))
+    }
 }
 
 pub fn product_shape(left: Shape, right: Shape) -> Result<Shape> {
     let depth = unify(left.cols, right.rows).ok_or_else(|| {
-        let hint = if left.rows == right.rows { Some("transpose the left side with `t(...)`") } else { (left.cols == right.cols).then_some("transpose the right side with `t(...)`") };
+        let hint = if left.rows == right.rows {
+            Some("transpose the left side with `t(...)`")
+        } else {
+            (left.cols == right.cols).then_some("transpose the right side with `t(...)`")
+        };
         fault!("the columns of {left} do not match the rows of {right}").maybe_hint(hint.map(str::to_string))
     })?;
     // The expected number of terms in a cell. Plain arithmetic keeps it the same on every machine.

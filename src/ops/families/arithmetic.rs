@@ -69,16 +69,20 @@ pub fn define(all: &mut Registry) {
         }
     }
 
-    define_binary(all.define("+=(total: scalar|matrix, term: scalar|matrix)", "`total += term`.").internal(), BinaryOp::Add).eval(
-        |[total, term]| match (&total, &term) {
-            // Each iteration of a parfor adds to an empty total of its own.
-            (Value::Matrix(a), Value::Matrix(b)) if a.stored().is_empty() && a.dims() == b.dims() => Ok(term),
-            _ => binary(BinaryOp::Add, total, term),
-        },
-    );
+    define_binary(
+        all.define("+=(total: scalar|matrix, term: scalar|matrix)", "`total += term`.").internal(),
+        BinaryOp::Add,
+    )
+    .eval(|[total, term]| match (&total, &term) {
+        // Each iteration of a parfor adds to an empty total of its own.
+        (Value::Matrix(a), Value::Matrix(b)) if a.stored().is_empty() && a.dims() == b.dims() => Ok(term),
+        _ => binary(BinaryOp::Add, total, term),
+    });
 
     all.define("log(x: scalar|matrix, base?: scalar|matrix)", "The logarithm: natural, unless a base is given.")
-        .shape(|[x, base]| if base.is_given() { binary_shape(BinaryOp::Logarithm, x, base) } else { Ok(unary_shape(UnaryOp::Log, x)) })
+        .shape(|[x, base]| {
+            if base.is_given() { binary_shape(BinaryOp::Logarithm, x, base) } else { Ok(unary_shape(UnaryOp::Log, x)) }
+        })
         .cost_per_cell(Rate::Transcendental)
         .eval(|[x, base]| if base.is_set() { binary(BinaryOp::Logarithm, x, base) } else { unary(UnaryOp::Log, x) });
 
@@ -86,38 +90,48 @@ pub fn define(all: &mut Registry) {
         (BinaryOp::Min, Aggregate::Min, "min(x: scalar|matrix, ...others: scalar|matrix)", "pmin", "least"),
         (BinaryOp::Max, Aggregate::Max, "max(x: scalar|matrix, ...others: scalar|matrix)", "pmax", "greatest"),
     ] {
-        all.define(signature, format!("The {word} cell of one matrix, or the {word} of several arguments, cell by cell. NaN if any is."))
-            .alias(alias)
-            .role(Role::Binary(op))
-            .shape_all(move |inputs| match inputs {
-                [only] if only.is_matrix() => Ok(Info::DOUBLE),
-                [only] => Ok(Info::Scalar(only.scalar_type())),
-                _ => inputs[1..].iter().try_fold(inputs[0].clone(), |so_far, next| binary_shape(op, &so_far, next)),
-            })
-            .eval_all(move |arguments| match arguments {
-                [Value::Matrix(only)] => Ok(aggregate.of_all(only).into()),
-                _ => {
-                    let first = std::mem::take(&mut arguments[0]);
-                    arguments[1..].iter_mut().try_fold(first, |so_far, next| binary(op, so_far, std::mem::take(next)))
-                }
-            });
+        all.define(
+            signature,
+            format!("The {word} cell of one matrix, or the {word} of several arguments, cell by cell. NaN if any is."),
+        )
+        .alias(alias)
+        .role(Role::Binary(op))
+        .shape_all(move |inputs| match inputs {
+            [only] if only.is_matrix() => Ok(Info::DOUBLE),
+            [only] => Ok(Info::Scalar(only.scalar_type())),
+            _ => inputs[1..].iter().try_fold(inputs[0].clone(), |so_far, next| binary_shape(op, &so_far, next)),
+        })
+        .eval_all(move |arguments| match arguments {
+            [Value::Matrix(only)] => Ok(aggregate.of_all(only).into()),
+            _ => {
+                let first = std::mem::take(&mut arguments[0]);
+                arguments[1..].iter_mut().try_fold(first, |so_far, next| binary(op, so_far, std::mem::take(next)))
+            }
+        });
     }
 
-    all.define("ppred(a: scalar|matrix, b: scalar|matrix, op: scalar)", "The comparison that the string `op` names, as in `ppred(X, 0, \">\")`.")
-        .shape(|[a, b, op]| {
-            op.text().map(operator).transpose()?;
-            ensure!(!a.is_scalar() || !b.is_scalar(), "one of the operands must be a matrix");
-            Ok(binary_shape(BinaryOp::Equal, a, b)?.shape().dims())
-        })
-        .eval(|[a, b, op]| binary(operator(&op.text()?)?, a, b));
+    all.define(
+        "ppred(a: scalar|matrix, b: scalar|matrix, op: scalar)",
+        "The comparison that the string `op` names, as in `ppred(X, 0, \">\")`.",
+    )
+    .shape(|[a, b, op]| {
+        op.text().map(operator).transpose()?;
+        ensure!(!a.is_scalar() || !b.is_scalar(), "one of the operands must be a matrix");
+        Ok(binary_shape(BinaryOp::Equal, a, b)?.shape().dims())
+    })
+    .eval(|[a, b, op]| binary(operator(&op.text()?)?, a, b));
 
-    all.define("outer(column: matrix, row: matrix, op: scalar)", "Applies the operator that the string `op` names to each pair of a column's cell and a row's.")
-        .shape(|[column, row, op]| {
-            let op = op.text().map(operator).transpose()?;
-            let (column, row) = (column.shape().require(Shape::column(None), "`column`")?, row.shape().require(Shape::row(None), "`row`")?);
-            Ok(Shape::new(column.rows, row.cols).with_nonzeros(column.rows.filter(|_| op == Some(BinaryOp::Equal))))
-        })
-        .eval(|[column, row, op]| cellwise::outer(operator(&op.text()?)?, &*column.dense()?, &*row.dense()?));
+    all.define(
+        "outer(column: matrix, row: matrix, op: scalar)",
+        "Applies the operator that the string `op` names to each pair of a column's cell and a row's.",
+    )
+    .shape(|[column, row, op]| {
+        let op = op.text().map(operator).transpose()?;
+        let (column, row) =
+            (column.shape().require(Shape::column(None), "`column`")?, row.shape().require(Shape::row(None), "`row`")?);
+        Ok(Shape::new(column.rows, row.cols).with_nonzeros(column.rows.filter(|_| op == Some(BinaryOp::Equal))))
+    })
+    .eval(|[column, row, op]| cellwise::outer(operator(&op.text()?)?, &*column.dense()?, &*row.dense()?));
 
     all.define(
         "ifelse(test: scalar|matrix, then: any, otherwise: any)",
@@ -139,7 +153,8 @@ fn define_binary(primitive: &mut Primitive, op: BinaryOp) -> &mut Primitive {
 
 fn operator(symbol: &str) -> Result<BinaryOp> {
     let symbol = if let "&&" | "||" = symbol { &symbol[..1] } else { symbol };
-    BinaryOp::from_symbol(symbol).ok_or_else(|| fault!("{symbol:?} is not an operator").hint("name one like \"==\", \"<\" or \"*\""))
+    BinaryOp::from_symbol(symbol)
+        .ok_or_else(|| fault!("{symbol:?} is not an operator").hint("name one like \"==\", \"<\" or \"*\""))
 }
 
 fn unary_shape(op: UnaryOp, x: &Info) -> Info {
@@ -178,8 +193,11 @@ fn binary_shape(op: BinaryOp, a: &Info, b: &Info) -> Result<Info> {
         (Info::Matrix(shape), Info::Any) => Ok(Shape::new(shape.rows, shape.cols.filter(|&cols| cols != 1)).into()),
         (Info::Any, Info::Matrix(_)) => Ok(Info::MATRIX),
         (Info::Any, _) | (_, Info::Any) => Ok(Info::Any),
-        (Info::Frame(left), Info::Frame(right)) if op.is_comparison() => Ok(Info::Frame(right.require(*left, "the second frame")?)),
-        _ => Err(fault!("{} and {} do not combine", a.describe(), b.describe()).hint("convert with `as.scalar`, `as.matrix` or `toString`")),
+        (Info::Frame(left), Info::Frame(right)) if op.is_comparison() => {
+            Ok(Info::Frame(right.require(*left, "the second frame")?))
+        }
+        _ => Err(fault!("{} and {} do not combine", a.describe(), b.describe())
+            .hint("convert with `as.scalar`, `as.matrix` or `toString`")),
     }
 }
 
@@ -195,7 +213,9 @@ fn broadcast(op: BinaryOp, left: Shape, right: Shape) -> Result<Shape> {
     };
     let (rows, cols) = fit(left.rows, right.rows).zip(cols).ok_or_else(|| {
         let hint = match () {
-            () if fit(right.rows, left.rows).and(fit(right.cols, left.cols)).is_some() => "a row or column to be repeated must be on the right",
+            () if fit(right.rows, left.rows).and(fit(right.cols, left.cols)).is_some() => {
+                "a row or column to be repeated must be on the right"
+            }
             () if left.cols == right.rows && op == BinaryOp::Multiply => "the matrix product is `%*%`",
             () => "the right side must have the same size, or be one row or one column of it",
         };
@@ -233,20 +253,34 @@ fn choice_shape(test: &Info, then: &Info, otherwise: &Info) -> Result<Info> {
     if test.is_matrix() {
         let mut shape = test.shape();
         for (arm, name) in arms.into_iter().zip(["`then`", "`otherwise`"]) {
-            ensure!(!matches!(arm, Info::Frame(_) | Info::List(_)), "under a matrix test, {name} must be a matrix or a scalar");
+            ensure!(
+                !matches!(arm, Info::Frame(_) | Info::List(_)),
+                "under a matrix test, {name} must be a matrix or a scalar"
+            );
             shape = if arm.is_matrix() { arm.shape().require(shape, name)? } else { shape };
         }
         return Ok(shape.dims().into());
     }
     Ok(match (then, otherwise) {
-        _ if !test.is_scalar() || arms.contains(&&Info::Any) => if arms.iter().any(|arm| arm.is_matrix()) { Info::MATRIX } else { Info::Any },
+        _ if !test.is_scalar() || arms.contains(&&Info::Any) => {
+            if arms.iter().any(|arm| arm.is_matrix()) {
+                Info::MATRIX
+            } else {
+                Info::Any
+            }
+        }
         (Info::Matrix(shape), other) | (other, Info::Matrix(shape)) if other.is_scalar() => shape.dims().into(),
         _ if then.is_scalar() && otherwise.is_scalar() => match (then.scalar_type(), otherwise.scalar_type()) {
             (a, b) if promotes(a, b) || promotes(b, a) => Info::DOUBLE,
             (a, b) => Info::Scalar(a.filter(|_| a == b)),
         },
         _ => {
-            ensure!(then.kind() == otherwise.kind(), "`then` is {}, but `otherwise` is {}", then.describe(), otherwise.describe());
+            ensure!(
+                then.kind() == otherwise.kind(),
+                "`then` is {}, but `otherwise` is {}",
+                then.describe(),
+                otherwise.describe()
+            );
             test.boolean().map_or_else(|| then.meet(otherwise), |holds| arms[usize::from(!holds)].clone())
         }
     })
@@ -260,8 +294,14 @@ fn choose(test: &Value, then: Value, otherwise: Value) -> Result<Value> {
         return Ok(cellwise::choose(test, arm(&then)?, arm(&otherwise)?)?.into());
     }
     Ok(match if test.boolean()? { (then, otherwise) } else { (otherwise, then) } {
-        (Value::Scalar(chosen), Value::Matrix(other)) => Matrix::filled(other.rows(), other.cols(), chosen.to_double()?)?.into(),
-        (Value::Scalar(chosen), Value::Scalar(other)) if promotes(Some(chosen.scalar_type()), Some(other.scalar_type())) => chosen.to_double()?.into(),
+        (Value::Scalar(chosen), Value::Matrix(other)) => {
+            Matrix::filled(other.rows(), other.cols(), chosen.to_double()?)?.into()
+        }
+        (Value::Scalar(chosen), Value::Scalar(other))
+            if promotes(Some(chosen.scalar_type()), Some(other.scalar_type())) =>
+        {
+            chosen.to_double()?.into()
+        }
         (chosen, _) => chosen,
     })
 }

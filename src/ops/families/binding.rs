@@ -20,9 +20,12 @@ pub fn define(all: &mut Registry) {
     .shape_all(|parts| bound_shape(Axis::Columns, parts))
     .eval_all(|parts| bind(Axis::Columns, parts));
 
-    all.define("rbind(first: any, ...others: any)", "Sets matrices or frames one below the other, given as arguments or in one list.")
-        .shape_all(|parts| bound_shape(Axis::Rows, parts))
-        .eval_all(|parts| bind(Axis::Rows, parts));
+    all.define(
+        "rbind(first: any, ...others: any)",
+        "Sets matrices or frames one below the other, given as arguments or in one list.",
+    )
+    .shape_all(|parts| bound_shape(Axis::Rows, parts))
+    .eval_all(|parts| bind(Axis::Rows, parts));
 }
 
 fn bound_shape(axis: Axis, parts: &[&Info]) -> Result<Info> {
@@ -34,12 +37,17 @@ fn bound_shape(axis: Axis, parts: &[&Info]) -> Result<Info> {
             _ => Ok(Info::MATRIX),
         },
         [list @ Info::List(_), added @ ..] => Ok(match (list.items(), added) {
-            (Some(items), [item]) if item.kind().is_some_and(|kind| kind != Kind::List) => Info::list(items.iter().cloned().chain([(None, (*item).clone())])),
+            (Some(items), [item]) if item.kind().is_some_and(|kind| kind != Kind::List) => {
+                Info::list(items.iter().cloned().chain([(None, (*item).clone())]))
+            }
             _ => Info::list_of_length(plus(list.rows(), Some(added.len() as u64))),
         }),
         [Info::Any, ..] => Ok(Info::Any),
         [first, ..] if first.is_scalar() => {
-            ensure!(parts.iter().all(|part| part.is_scalar() || **part == Info::Any), "a scalar cannot be bound to a matrix: wrap it in `as.matrix`");
+            ensure!(
+                parts.iter().all(|part| part.is_scalar() || **part == Info::Any),
+                "a scalar cannot be bound to a matrix: wrap it in `as.matrix`"
+            );
             Ok(Info::TEXT)
         }
         _ => {
@@ -47,11 +55,23 @@ fn bound_shape(axis: Axis, parts: &[&Info]) -> Result<Info> {
             let (mut whole, mut nonzeros) = (Shape::new(None, Some(0)), Some(0));
             for (part, number) in parts.iter().zip(1..) {
                 let same_kind = part.kind().is_none_or(|kind| Some(kind) == parts[0].kind());
-                ensure!(same_kind, "argument {number} is {}, but the first is {}", part.describe(), parts[0].describe());
+                ensure!(
+                    same_kind,
+                    "argument {number} is {}, but the first is {}",
+                    part.describe(),
+                    parts[0].describe()
+                );
                 let (shape, noun) = (turned(part.shape()), if axis == Axis::Rows { "columns" } else { "rows" });
                 let rows = unify(whole.rows, shape.rows);
-                let rows = rows.ok_or_else(|| fault!("the numbers of {noun} differ: argument {number} is {}, but the first is {}", part.shape(), parts[0].shape()))?;
-                (whole, nonzeros) = (Shape::new(rows, plus(whole.cols, shape.cols)), plus(nonzeros, shape.nonzeros.or(shape.cells())));
+                let rows = rows.ok_or_else(|| {
+                    fault!(
+                        "the numbers of {noun} differ: argument {number} is {}, but the first is {}",
+                        part.shape(),
+                        parts[0].shape()
+                    )
+                })?;
+                (whole, nonzeros) =
+                    (Shape::new(rows, plus(whole.cols, shape.cols)), plus(nonzeros, shape.nonzeros.or(shape.cells())));
             }
             Ok(parts[0].reshaped(turned(whole).with_nonzeros(nonzeros)))
         }
@@ -69,8 +89,15 @@ fn bind(axis: Axis, parts: &mut [Value]) -> Result<Value> {
             bound_shape(axis, &infos.iter().collect::<Vec<_>>())?.shape().within_limits()?;
             bind_matrices(axis, &matrices)
         }
-        [first @ Value::List(_), added @ ..] => Ok(added.iter().try_fold(std::mem::take(first).into_list()?, appended)?.into()),
-        [Value::Scalar(_), ..] => Ok(parts.iter().map(|part| part.text().map(|text| text.to_string())).collect::<Result<Vec<_>>>()?.join("\n").into()),
+        [first @ Value::List(_), added @ ..] => {
+            Ok(added.iter().try_fold(std::mem::take(first).into_list()?, appended)?.into())
+        }
+        [Value::Scalar(_), ..] => Ok(parts
+            .iter()
+            .map(|part| part.text().map(|text| text.to_string()))
+            .collect::<Result<Vec<_>>>()?
+            .join("\n")
+            .into()),
         [Value::Frame(_), ..] => {
             let frames = parts.iter().map(Value::frame).collect::<Result<Vec<_>>>()?;
             Ok(if axis == Axis::Rows { Frame::bind_rows(&frames)? } else { Frame::bind_columns(&frames) }.into())
@@ -86,7 +113,9 @@ fn bind_matrices(axis: Axis, parts: &[&Matrix]) -> Result<Value> {
 /// A list of one adds its item, under its name. A longer one is added as an item itself.
 fn appended(mut list: List, added: &Value) -> Result<List> {
     match added {
-        Value::List(single) if single.items().len() == 1 => list.push(single.names().map(|names| names[0].clone()), single.items()[0].clone())?,
+        Value::List(single) if single.items().len() == 1 => {
+            list.push(single.names().map(|names| names[0].clone()), single.items()[0].clone())?
+        }
         _ => list.push(None, added.clone())?,
     }
     Ok(list)

@@ -26,14 +26,24 @@ pub fn define(all: &mut Registry) {
         ("as.integer(x: scalar|list)", "A scalar as an integer, truncated. NaN gives 0.", ScalarType::Integer),
         ("as.logical(x: scalar|list)", "A scalar as a boolean: any number but zero is true.", ScalarType::Boolean),
     ] {
-        let primitive = all.define(signature, doc).gives(Info::Scalar(Some(target))).eval(move |[x]| only_scalar(&x)?.convert(target));
+        let primitive = all
+            .define(signature, doc)
+            .gives(Info::Scalar(Some(target)))
+            .eval(move |[x]| only_scalar(&x)?.convert(target));
         primitive.aliases.extend((target == ScalarType::Boolean).then_some("as.boolean"));
     }
+
+    all.define("widen(x: scalar)", "An integer as a double, and any other scalar as it is.")
+        .internal()
+        .gives(Info::Scalar(None))
+        .eval(|[x]| Ok(if let Value::Scalar(Scalar::Integer(whole)) = x { (whole as f64).into() } else { x }));
 
     all.define("as.scalar(X: any)", "The one cell of a matrix or frame, or the one item of a list.")
         .alias("castAsScalar")
         .shape(|[x]| {
-            x.shape().require(Shape::exact(1, 1), "`X`").map_err(|fault| fault.hint("index one cell, as in `X[1, 1]`, or aggregate, as in `sum(X)`"))?;
+            x.shape()
+                .require(Shape::exact(1, 1), "`X`")
+                .map_err(|fault| fault.hint("index one cell, as in `X[1, 1]`, or aggregate, as in `sum(X)`"))?;
             Ok(match x.items().map_or(x, |items| &items[0].1) {
                 Info::Matrix(_) => Info::DOUBLE,
                 item if item.is_scalar() => item.clone(),
@@ -43,26 +53,47 @@ pub fn define(all: &mut Registry) {
         .costs_nothing()
         .eval(|[x]| only_scalar(&x));
 
-    all.define("as.matrix(x: any)", "A scalar as one cell, a frame's numbers, a list's one matrix, or a list of scalars as a column.")
-        .shape(|[x]| {
-            Ok(match (x, x.items()) {
-                (_, Some([(_, only @ (Info::Matrix(_) | Info::Frame(_)))])) => only.shape(),
-                (Info::List(list), _) if list.length.is_none_or(|length| length == 1) => Shape::UNKNOWN,
-                _ if x.is_scalar() => Shape::exact(1, 1),
-                _ => x.shape(),
-            })
+    all.define(
+        "as.matrix(x: any)",
+        "A scalar as one cell, a frame's numbers, a list's one matrix, or a list of scalars as a column.",
+    )
+    .shape(|[x]| {
+        Ok(match (x, x.items()) {
+            (_, Some([(_, only @ (Info::Matrix(_) | Info::Frame(_)))])) => only.shape(),
+            (Info::List(list), _) if list.length.is_none_or(|length| length == 1) => Shape::UNKNOWN,
+            _ if x.is_scalar() => Shape::exact(1, 1),
+            _ => x.shape(),
         })
-        .cost(|inputs, result| Some(Rate::Text.times(if let Info::Frame(_) = inputs[0] { result.stored_cells()? } else { 0.0 })))
-        .eval(|[x]| to_matrix(x));
+    })
+    .cost(|inputs, result| {
+        Some(Rate::Text.times(if let Info::Frame(_) = inputs[0] { result.stored_cells()? } else { 0.0 }))
+    })
+    .eval(|[x]| to_matrix(x));
 
-    all.define("as.frame(x: any, names?: list)", "A matrix, a scalar or a list's one item as a frame, with the given column names.")
-        .shape(|[x, _]| Ok(Info::Frame(if x.is_scalar() { Shape::exact(1, 1) } else if let Info::List(_) = x { Shape::UNKNOWN } else { x.shape().dims() })))
-        .eval(|[x, names]| {
-            let frame = to_frame(&x)?;
-            let Some(names) = names.optional(Value::list)? else { return Ok(frame) };
-            ensure!(names.items().len() == frame.cols(), "there are {} names for {} columns", names.items().len(), frame.cols());
-            Ok(frame.named(names.items().iter().map(Value::text).collect::<Result<Vec<_>>>()?))
-        });
+    all.define(
+        "as.frame(x: any, names?: list)",
+        "A matrix, a scalar or a list's one item as a frame, with the given column names.",
+    )
+    .shape(|[x, _]| {
+        Ok(Info::Frame(if x.is_scalar() {
+            Shape::exact(1, 1)
+        } else if let Info::List(_) = x {
+            Shape::UNKNOWN
+        } else {
+            x.shape().dims()
+        }))
+    })
+    .eval(|[x, names]| {
+        let frame = to_frame(&x)?;
+        let Some(names) = names.optional(Value::list)? else { return Ok(frame) };
+        ensure!(
+            names.items().len() == frame.cols(),
+            "there are {} names for {} columns",
+            names.items().len(),
+            frame.cols()
+        );
+        Ok(frame.named(names.items().iter().map(Value::text).collect::<Result<Vec<_>>>()?))
+    });
 
     for (signature, doc) in [
         ("compress(X: matrix|frame)", "Gives its argument: storage is the runtime's choice."),
@@ -74,17 +105,21 @@ pub fn define(all: &mut Registry) {
 
     all.define("quantize_compress(X: matrix, scale: scalar|matrix)", "`floor(X * scale)`.")
         .shape(|[x, scale]| crate::ops::get("*").check(&[x, scale]))
-        .eval(|[x, scale]| cellwise::unary(UnaryOp::Floor, super::arithmetic::binary(BinaryOp::Multiply, x, scale)?.into_matrix()?));
+        .eval(|[x, scale]| {
+            cellwise::unary(UnaryOp::Floor, super::arithmetic::binary(BinaryOp::Multiply, x, scale)?.into_matrix()?)
+        });
 }
 
 fn only_scalar(value: &Value) -> Result<Scalar> {
     match value {
         Value::Matrix(matrix) if matrix.dims() == (1, 1) => Ok(matrix.get(0, 0).into()),
-        Value::Frame(frame) if (frame.rows(), frame.cols()) == (1, 1) => Ok(match (frame.get(0, 0), frame.columns()[0].cell_type) {
-            (Some(cell), _) => cell.clone(),
-            (None, cell_type) if cell_type.is_textual() => "null".into(),
-            (None, _) => f64::NAN.into(),
-        }),
+        Value::Frame(frame) if (frame.rows(), frame.cols()) == (1, 1) => {
+            Ok(match (frame.get(0, 0), frame.columns()[0].cell_type) {
+                (Some(cell), _) => cell.clone(),
+                (None, cell_type) if cell_type.is_textual() => "null".into(),
+                (None, _) => f64::NAN.into(),
+            })
+        }
         Value::List(list) if list.items().len() == 1 => only_scalar(&list.items()[0]),
         Value::Scalar(scalar) => Ok(scalar.clone()),
         _ => Err(fault!("expected one value, found {}", Info::of(value))),
@@ -97,7 +132,10 @@ pub fn to_matrix(value: Value) -> Result<Value> {
         Value::Frame(frame) => frame.to_matrix()?.into(),
         Value::List(list) => match list.items() {
             [only] => to_matrix(only.clone())?,
-            items => Dense::column(items.iter().map(|item| Ok(only_scalar(item)?.to_double()? + 0.0)).collect::<Result<_>>()?).into(),
+            items => Dense::column(
+                items.iter().map(|item| Ok(only_scalar(item)?.to_double()? + 0.0)).collect::<Result<_>>()?,
+            )
+            .into(),
         },
         _ => value,
     })

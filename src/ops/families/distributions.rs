@@ -24,7 +24,9 @@ pub fn define(all: &mut Registry) {
 
 fn define_pair(all: &mut Registry, fixed: Option<&'static str>, words: &str, signatures: [&'static str; 2]) {
     let docs = [
-        format!("The probability of a value up to `target` under the {words} distribution, or with `lower.tail=FALSE` of one above it."),
+        format!(
+            "The probability of a value up to `target` under the {words} distribution, or with `lower.tail=FALSE` of one above it."
+        ),
         format!("The value up to which the {words} distribution has the probability `target`."),
     ];
     for ((signature, doc), inverse) in signatures.into_iter().zip(docs).zip([false, true]) {
@@ -35,7 +37,10 @@ fn define_pair(all: &mut Registry, fixed: Option<&'static str>, words: &str, sig
                 let given = names.iter().position(|known| *known == name).and_then(|at| arguments[at].given());
                 given.ok_or_else(|| fault!("this distribution needs `{name}`"))
             };
-            let name = fixed.map_or_else(|| argument("dist")?.text().map(|name| name.to_lowercase()), |name| Ok(name.to_string()))?;
+            let name = fixed.map_or_else(
+                || argument("dist")?.text().map(|name| name.to_lowercase()),
+                |name| Ok(name.to_string()),
+            )?;
             let distribution = distribution(&name, |name| argument(name)?.double())?;
             let (target, lower) = (argument("target")?.double()?, argument("lower.tail")?.boolean()?);
             Ok(match inverse {

@@ -50,7 +50,10 @@ fn settings(primitive: &Primitive, arguments: &[Value], first: usize) -> Result<
     for (parameter, argument) in primitive.parameters.iter().zip(arguments).skip(first) {
         match argument {
             Value::Unset => {}
-            Value::List(list) => settings.set(parameter.name, list.items().iter().map(|item| Ok(item.text()?.to_string())).collect::<Result<Vec<_>>>()?),
+            Value::List(list) => settings.set(
+                parameter.name,
+                list.items().iter().map(|item| Ok(item.text()?.to_string())).collect::<Result<Vec<_>>>()?,
+            ),
             _ => settings.set(parameter.name, argument.text()?.as_str()),
         }
     }

@@ -24,17 +24,20 @@ pub fn define(all: &mut Registry) {
     })
     .eval(|[data, rows, cols, by_row, _]| fill(data, rows.size()?, cols.size()?, by_row.boolean()?));
 
-    all.define("seq(from: scalar, to: scalar, incr?: scalar)", "A column that counts from `from` to `to`, by 1 or -1 unless a step is given.")
-        .shape(|[from, to, step]| {
-            let step = if step.is_given() { step.double() } else { Some(1.0) };
-            let known = from.double().zip(to.double()).zip(step);
-            Ok(Shape::column(known.map(|((from, to), step)| sequence(from, to, step)).transpose()?.map(|(count, _)| count)))
-        })
-        .eval(|[from, to, step]| {
-            let from = from.double()?;
-            let (count, step) = sequence(from, to.double()?, step.optional(Value::double)?.unwrap_or(1.0))?;
-            Dense::from_fn(count as usize, 1, |row, _| from + row as f64 * step + 0.0)
-        });
+    all.define(
+        "seq(from: scalar, to: scalar, incr?: scalar)",
+        "A column that counts from `from` to `to`, by 1 or -1 unless a step is given.",
+    )
+    .shape(|[from, to, step]| {
+        let step = if step.is_given() { step.double() } else { Some(1.0) };
+        let known = from.double().zip(to.double()).zip(step);
+        Ok(Shape::column(known.map(|((from, to), step)| sequence(from, to, step)).transpose()?.map(|(count, _)| count)))
+    })
+    .eval(|[from, to, step]| {
+        let from = from.double()?;
+        let (count, step) = sequence(from, to.double()?, step.optional(Value::double)?.unwrap_or(1.0))?;
+        Dense::from_fn(count as usize, 1, |row, _| from + row as f64 * step + 0.0)
+    });
 
     all.define(
         "rand(rows: scalar = 1, cols: scalar = 1, min: scalar = 0, max: scalar = 1, sparsity: scalar = 1, seed: scalar = -1, pdf: scalar = \"uniform\", lambda: scalar = 1)",
@@ -90,20 +93,33 @@ fn law(name: &str, min: f64, max: f64, mean: f64) -> Result<Law> {
 fn sequence(from: f64, to: f64, step: f64) -> Result<(u64, f64)> {
     ensure!([from, to, step].iter().all(|value| value.is_finite()), "the bounds and the step must be finite");
     let step = if step == 1.0 && from > to { -1.0 } else { step };
-    ensure!(from == to || step != 0.0 && (step > 0.0) == (to > from), "a step of {step} never gets from {from} to {to}");
+    ensure!(
+        from == to || step != 0.0 && (step > 0.0) == (to > from),
+        "a step of {step} never gets from {from} to {to}"
+    );
     Ok((super::super::step_count(from, to, step), step))
 }
 
 fn fill(data: Value, rows: usize, cols: usize, by_row: bool) -> Result<Matrix> {
     let cells: Vec<f64> = match &data {
         Value::Matrix(_) => return reorganize::reshape(data.into_matrix()?, rows, cols, by_row),
-        Value::Scalar(Scalar::Text(text)) => text.split_whitespace().map(|word| Ok(Scalar::from(word).to_double()? + 0.0)).collect::<Result<_>>()?,
+        Value::Scalar(Scalar::Text(text)) => {
+            text.split_whitespace().map(|word| Ok(Scalar::from(word).to_double()? + 0.0)).collect::<Result<_>>()?
+        }
         Value::List(list) => {
-            let cells = |item: &Value| item.dense().map(|matrix| matrix.cells().to_vec()).or_else(|_| item.double().map(|cell| vec![cell + 0.0]));
+            let cells = |item: &Value| {
+                item.dense()
+                    .map(|matrix| matrix.cells().to_vec())
+                    .or_else(|_| item.double().map(|cell| vec![cell + 0.0]))
+            };
             list.items().iter().map(cells).collect::<Result<Vec<_>>>()?.concat()
         }
         _ => return Matrix::filled(rows, cols, data.double()?),
     };
-    ensure!(cells.len() as u64 == rows as u64 * cols as u64, "{} cannot fill {rows} x {cols}", counted(cells.len(), "number"));
+    ensure!(
+        cells.len() as u64 == rows as u64 * cols as u64,
+        "{} cannot fill {rows} x {cols}",
+        counted(cells.len(), "number")
+    );
     reorganize::reshape(Arc::new(Dense::column(cells).into()), rows, cols, by_row || matches!(data, Value::Scalar(_)))
 }

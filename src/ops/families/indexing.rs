@@ -8,20 +8,23 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub fn define(all: &mut Registry) {
-    all.define("index(X: matrix|frame|list, row?: scalar, last_row?: scalar, column?: scalar, last_column?: scalar)", "`X[rows, columns]`.")
-        .internal()
-        .shape(|[x, bounds @ ..]: [&Info; 5]| {
-            let selected = selection(x, bounds)?;
-            Ok(match (x.items(), list_range(x, bounds)) {
-                (Some(items), Some(range)) => Info::list(items[range].iter().cloned()),
-                _ if matches!(x, Info::List(_)) => Info::list_of_length(selected.rows),
-                _ => x.reshaped(selected.with_density(x.shape().density())),
-            })
+    all.define(
+        "index(X: matrix|frame|list, row?: scalar, last_row?: scalar, column?: scalar, last_column?: scalar)",
+        "`X[rows, columns]`.",
+    )
+    .internal()
+    .shape(|[x, bounds @ ..]: [&Info; 5]| {
+        let selected = selection(x, bounds)?;
+        Ok(match (x.items(), list_range(x, bounds)) {
+            (Some(items), Some(range)) => Info::list(items[range].iter().cloned()),
+            _ if matches!(x, Info::List(_)) => Info::list_of_length(selected.rows),
+            _ => x.reshaped(selected.with_density(x.shape().density())),
         })
-        .cost(|_, result| Some(if result.cols() == Some(1) { Rate::Scatter } else { Rate::Stream }.times(2.0 * result.stored_cells()?)))
-        .eval(|[x, bounds @ ..]: [Value; 5]| {
-            region(&x, &bounds).and_then(|region| slice(&x, &region))
-        });
+    })
+    .cost(|_, result| {
+        Some(if result.cols() == Some(1) { Rate::Scatter } else { Rate::Stream }.times(2.0 * result.stored_cells()?))
+    })
+    .eval(|[x, bounds @ ..]: [Value; 5]| region(&x, &bounds).and_then(|region| slice(&x, &region)));
 
     all.define(
         "assign(X: matrix|frame|list, value: any, row?: scalar, last_row?: scalar, column?: scalar, last_column?: scalar)",
@@ -44,7 +47,11 @@ fn extent(noun: &str, size: Dim, first: &Info, last: &Info) -> Result<Dim> {
         if position < 1 {
             return Err(fault!("{noun} {scalar} is out of range").hint("indices start at 1"));
         }
-        ensure!(size.is_none_or(|size| position as u64 <= size), "{noun} {position} is out of range: the last is {}", size.unwrap_or(0));
+        ensure!(
+            size.is_none_or(|size| position as u64 <= size),
+            "{noun} {position} is out of range: the last is {}",
+            size.unwrap_or(0)
+        );
         Ok(Some(position as u64))
     };
     match (position(first)?, position(last)?) {
@@ -56,7 +63,8 @@ fn extent(noun: &str, size: Dim, first: &Info, last: &Info) -> Result<Dim> {
 }
 
 fn selection(x: &Info, [row, last_row, column, last_column]: [&Info; 4]) -> Result<Shape> {
-    let by_name = |bound: &Info| matches!(x, Info::List(_) | Info::Any) && bound.scalar_type() == Some(ScalarType::Text);
+    let by_name =
+        |bound: &Info| matches!(x, Info::List(_) | Info::Any) && bound.scalar_type() == Some(ScalarType::Text);
     let rows = match by_name(row) || by_name(last_row) {
         true => (!last_row.is_given()).then_some(1),
         false => extent(if matches!(x, Info::List(_)) { "item" } else { "row" }, x.rows(), row, last_row)?,
@@ -78,11 +86,18 @@ fn list_range(list: &Info, [first, last, ..]: [&Info; 4]) -> Option<Range<usize>
 fn assigned_shape(x: &Info, value: &Info, bounds: [&Info; 4]) -> Result<Info> {
     let selected = selection(x, bounds)?;
     if *x == Info::Any || *value == Info::Any {
-        return Ok(if matches!(x, Info::List(_)) { Info::list_of_length(x.rows()) } else { x.reshaped(x.shape().dims()) });
+        return Ok(if matches!(x, Info::List(_)) {
+            Info::list_of_length(x.rows())
+        } else {
+            x.reshaped(x.shape().dims())
+        });
     }
-    let fits = value.is_scalar() || x.kind() == value.kind() || matches!((x, value), (Info::List(_), _) | (Info::Frame(_), Info::Matrix(_)));
+    let fits = value.is_scalar()
+        || x.kind() == value.kind()
+        || matches!((x, value), (Info::List(_), _) | (Info::Frame(_), Info::Matrix(_)));
     if !fits {
-        return Err(fault!("{} cannot be assigned into {}", value.describe(), x.describe()).hint("convert it with `as.matrix` or `as.scalar`"));
+        return Err(fault!("{} cannot be assigned into {}", value.describe(), x.describe())
+            .hint("convert it with `as.matrix` or `as.scalar`"));
     }
     let is_one_item = value.is_scalar() || matches!(x, Info::List(_)) && x.kind() != value.kind();
     if (if is_one_item { Shape::exact(1, 1) } else { value.shape() }).require(selected, "").is_err() {
@@ -92,8 +107,12 @@ fn assigned_shape(x: &Info, value: &Info, bounds: [&Info; 4]) -> Result<Info> {
     }
     Ok(match (x.items(), list_range(x, bounds)) {
         (Some(items), Some(range)) => {
-            let new = |at: usize| if is_one_item { value.clone() } else { value.items().map_or(Info::Any, |items| items[at].1.clone()) };
-            let item = |(at, (name, old)): (usize, &(Option<_>, Info))| (name.clone(), if range.contains(&at) { new(at - range.start) } else { old.clone() });
+            let new = |at: usize| {
+                if is_one_item { value.clone() } else { value.items().map_or(Info::Any, |items| items[at].1.clone()) }
+            };
+            let item = |(at, (name, old)): (usize, &(Option<_>, Info))| {
+                (name.clone(), if range.contains(&at) { new(at - range.start) } else { old.clone() })
+            };
             Info::list(items.iter().enumerate().map(item))
         }
         _ if matches!(x, Info::List(_)) => Info::list_of_length(x.rows()),
@@ -109,7 +128,8 @@ fn region(x: &Value, [row, last_row, column, last_column]: &[Value; 4]) -> Resul
     };
     let axis = |size: Dim, first: &Value, last: &Value| {
         let size = size.unwrap_or(0) as usize;
-        let range = if first.is_set() { position(first)?..position(last.given().unwrap_or(first))? + 1 } else { 0..size };
+        let range =
+            if first.is_set() { position(first)?..position(last.given().unwrap_or(first))? + 1 } else { 0..size };
         ensure!(range.start <= range.end && range.end <= size, "this range runs backwards, or past the end");
         Ok(range)
     };
@@ -138,14 +158,21 @@ pub fn slice(source: &Value, region: &Region) -> Result<Value> {
 pub fn assign(target: &mut Value, region: &Region, value: &Value) -> Result<()> {
     let (row, col) = (region.rows.start, region.cols.start);
     match (target, value) {
-        (Value::Matrix(matrix), Value::Scalar(cell)) => index::assign_cell(Matrix::make_mut(matrix)?, row, col, cell.to_double()?),
+        (Value::Matrix(matrix), Value::Scalar(cell)) => {
+            index::assign_cell(Matrix::make_mut(matrix)?, row, col, cell.to_double()?)
+        }
         (Value::Matrix(matrix), _) => index::assign(Matrix::make_mut(matrix)?, region, value.matrix()?),
         (Value::Frame(frame), Value::Scalar(cell)) => Arc::make_mut(frame).set(row, col, &Some(cell.clone())),
         (Value::Frame(frame), Value::Matrix(patch)) => Arc::make_mut(frame).assign(region, &Frame::from_matrix(patch)?),
         (Value::Frame(frame), _) => Arc::make_mut(frame).assign(region, value.frame()?),
         (Value::List(list), _) => {
             let items = value.list().map_or(std::slice::from_ref(value), List::items);
-            ensure!(items.len() == region.rows.len(), "the target has {} items, but the value has {}", region.rows.len(), items.len());
+            ensure!(
+                items.len() == region.rows.len(),
+                "the target has {} items, but the value has {}",
+                region.rows.len(),
+                items.len()
+            );
             region.rows.clone().zip(items).try_for_each(|(at, item)| Arc::make_mut(list).set(at, item.clone()))
         }
         (other, _) => Err(fault!("{} cannot be indexed", other.describe())),

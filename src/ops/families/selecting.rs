@@ -23,7 +23,11 @@ pub fn define(all: &mut Registry) {
         let keys = by.dense().map(|by| by.cells().to_vec()).or_else(|_| by.double().map(|by| vec![by]))?;
         let valid = keys.iter().all(|&key| (1..=target.cols()).contains(&(key as usize)));
         ensure!(valid, "`by` must name columns from 1 to {}", target.cols());
-        let order = select::sorted_rows(target, &keys.iter().map(|&key| key as usize - 1).collect::<Vec<_>>(), decreasing.boolean()?);
+        let order = select::sorted_rows(
+            target,
+            &keys.iter().map(|&key| key as usize - 1).collect::<Vec<_>>(),
+            decreasing.boolean()?,
+        );
         match indices.boolean()? {
             true => Ok(Dense::column(order.into_iter().map(|row| f64::from(row + 1)).collect()).into()),
             false => reorganize::gather_rows(target, order.len(), &|row| order[row] as usize),
@@ -36,9 +40,18 @@ pub fn define(all: &mut Registry) {
          If none is left, one of zeros remains, unless `empty.return=FALSE`.",
     )
     .shape(|[target, margin, select, _]| {
-        let Some(by_rows) = margin.text().map(is_by_rows).transpose()? else { return Ok(target.reshaped(Shape::UNKNOWN)) };
-        let (count, length) = (if by_rows { target.rows() } else { target.cols() }, select.shape().vector_length("`select`")?);
-        ensure!(unify(count, length).is_some(), "`select` is {}, which does not match the {} of {}", select.shape(), margin.text().unwrap_or(""), target.shape());
+        let Some(by_rows) = margin.text().map(is_by_rows).transpose()? else {
+            return Ok(target.reshaped(Shape::UNKNOWN));
+        };
+        let (count, length) =
+            (if by_rows { target.rows() } else { target.cols() }, select.shape().vector_length("`select`")?);
+        ensure!(
+            unify(count, length).is_some(),
+            "`select` is {}, which does not match the {} of {}",
+            select.shape(),
+            margin.text().unwrap_or(""),
+            target.shape()
+        );
         Ok(target.reshaped(if by_rows { Shape::new(None, target.cols()) } else { Shape::new(target.rows(), None) }))
     })
     .cost(|inputs, _| Some(Rate::Stream.times(2.0 * inputs[0].stored_cells()?)))
@@ -50,28 +63,36 @@ pub fn define(all: &mut Registry) {
         }
     });
 
-    all.define("replace(target: matrix|frame, pattern: scalar, replacement: scalar)", "Replaces each cell that equals `pattern`, which may be NaN.")
-        .by_name(true)
-        .shape(|[target, _, _]| Ok(target.reshaped(target.shape().dims())))
-        .eval(|[target, pattern, replacement]| {
-            if let Value::Frame(frame) = &target {
-                return cells::replace(frame, pattern.scalar()?, replacement.scalar()?).map(Value::from);
-            }
-            let (pattern, replacement) = (pattern.double()?, replacement.double()? + 0.0);
-            let swap = |cells: &mut [f64]| cells.iter_mut().for_each(|cell| *cell = if select::same(*cell, pattern) { replacement } else { *cell });
-            cellwise::map(target.into_matrix()?, &swap).map(Value::from)
-        });
+    all.define(
+        "replace(target: matrix|frame, pattern: scalar, replacement: scalar)",
+        "Replaces each cell that equals `pattern`, which may be NaN.",
+    )
+    .by_name(true)
+    .shape(|[target, _, _]| Ok(target.reshaped(target.shape().dims())))
+    .eval(|[target, pattern, replacement]| {
+        if let Value::Frame(frame) = &target {
+            return cells::replace(frame, pattern.scalar()?, replacement.scalar()?).map(Value::from);
+        }
+        let (pattern, replacement) = (pattern.double()?, replacement.double()? + 0.0);
+        let swap = |cells: &mut [f64]| {
+            cells.iter_mut().for_each(|cell| *cell = if select::same(*cell, pattern) { replacement } else { *cell })
+        };
+        cellwise::map(target.into_matrix()?, &swap).map(Value::from)
+    });
 
-    all.define("contains(target: matrix|frame, pattern: scalar|matrix)", "Whether any cell equals a value, which may be NaN, or any row equals a row.")
-        .shape(|[target, pattern]| {
-            let row = pattern.is_matrix().then(|| pattern.shape().require(Shape::row(target.cols()), "`pattern`"));
-            row.transpose().map(|_| Info::BOOLEAN)
-        })
-        .eval(|[target, pattern]| match (&target, &pattern) {
-            (Value::Frame(frame), _) => Ok(cells::contains(frame, pattern.scalar()?)),
-            (_, Value::Matrix(row)) => Ok(select::contains_row(target.matrix()?, row)),
-            _ => Ok(select::contains(target.matrix()?, pattern.double()?)),
-        });
+    all.define(
+        "contains(target: matrix|frame, pattern: scalar|matrix)",
+        "Whether any cell equals a value, which may be NaN, or any row equals a row.",
+    )
+    .shape(|[target, pattern]| {
+        let row = pattern.is_matrix().then(|| pattern.shape().require(Shape::row(target.cols()), "`pattern`"));
+        row.transpose().map(|_| Info::BOOLEAN)
+    })
+    .eval(|[target, pattern]| match (&target, &pattern) {
+        (Value::Frame(frame), _) => Ok(cells::contains(frame, pattern.scalar()?)),
+        (_, Value::Matrix(row)) => Ok(select::contains_row(target.matrix()?, row)),
+        _ => Ok(select::contains(target.matrix()?, pattern.double()?)),
+    });
 
     define_distinct(all);
 }
@@ -101,11 +122,23 @@ fn define_distinct(all: &mut Registry) {
     });
 
     for (signature, doc) in [
-        ("countDistinct(data: matrix, dir: scalar = \"rc\")", "The number of distinct values: in all, or in each row (\"r\") or column (\"c\")."),
-        ("countDistinctApprox(data: matrix, dir: scalar = \"rc\", type: scalar = \"KMV\")", "As `countDistinct`, and exact too."),
+        (
+            "countDistinct(data: matrix, dir: scalar = \"rc\")",
+            "The number of distinct values: in all, or in each row (\"r\") or column (\"c\").",
+        ),
+        (
+            "countDistinctApprox(data: matrix, dir: scalar = \"rc\", type: scalar = \"KMV\")",
+            "As `countDistinct`, and exact too.",
+        ),
     ] {
         all.define(signature, doc)
-            .shape_all(|inputs| Ok(inputs[1].text().map(Direction::parse).transpose()?.map_or(Info::Any, |direction| direction.count_shape(inputs[0]))))
+            .shape_all(|inputs| {
+                Ok(inputs[1]
+                    .text()
+                    .map(Direction::parse)
+                    .transpose()?
+                    .map_or(Info::Any, |direction| direction.count_shape(inputs[0])))
+            })
             .cost_per_cell(Rate::Scatter)
             .eval_all(|arguments| Direction::parse(&arguments[1].text()?)?.count(std::mem::take(&mut arguments[0])));
     }

@@ -18,7 +18,10 @@ pub fn define(all: &mut Registry) {
             .shape(move |[real, imaginary]| {
                 let shape = imaginary.shape().require(real.shape(), "`im`")?;
                 let fits = |dim: Dim| dim.is_none_or(u64::is_power_of_two);
-                ensure!(fits(shape.cols) && (!plane || fits(shape.rows)), "the lengths must be powers of two, but the signal is {shape}");
+                ensure!(
+                    fits(shape.cols) && (!plane || fits(shape.rows)),
+                    "the lengths must be powers of two, but the signal is {shape}"
+                );
                 Ok(Info::matrices([shape; 2]))
             })
             .cost(butterflies)
@@ -52,6 +55,10 @@ fn butterflies(_: &[&Info], result: &Info) -> Option<Work> {
 
 fn signal(real: Value, imaginary: Value) -> Result<[Dense; 2]> {
     let real = real.into_matrix()?.into_dense()?;
-    let imaginary = if imaginary.is_set() { imaginary.into_matrix()?.into_dense()? } else { Dense::zeros(real.rows(), real.cols())? };
+    let imaginary = if imaginary.is_set() {
+        imaginary.into_matrix()?.into_dense()?
+    } else {
+        Dense::zeros(real.rows(), real.cols())?
+    };
     Ok([real, imaginary])
 }

@@ -10,28 +10,26 @@ use std::borrow::Cow;
 
 pub fn define(all: &mut Registry) {
     all.define(
-        "table(A: matrix|scalar, B: matrix|scalar, weights?: matrix|scalar, odim1?: scalar, odim2?: scalar)",
+        "table(A: matrix|scalar, B: matrix|scalar, weights?: matrix|scalar, odim1?: scalar, odim2?: scalar, emptyBlocks?: scalar)",
         "Counts each pair of labels from `A` and `B`, or adds up its weights. Labels start at 1. \
-         The result has as many rows and columns as the largest labels, or `odim1` and `odim2`.",
+         The result has as many rows and columns as the largest labels, or `odim1` and `odim2`. `emptyBlocks` only concerns a cluster.",
     )
     .alias("ctable")
     .also_in_order(&["A", "B", "odim1", "odim2"])
-    .shape(|[a, b, weights, rows, cols]| {
+    .shape(|[a, b, weights, rows, cols, _]| {
         ensure!(!a.is_scalar() || !b.is_scalar(), "`A` or `B` must be a matrix");
-        let mut observed = Shape::UNKNOWN;
-        for (input, name) in [(a, "`A`"), (b, "`B`"), (weights, "`weights`")] {
-            observed = input.shape().require(observed, name)?;
-        }
+        let observed = [a, b, weights].into_iter().try_fold(None, |count, input| unify(count, input.shape().cells()));
+        let observed = observed.ok_or_else(|| fault!("`A`, `B` and any `weights` must have as many cells, but are {a}, {b} and {weights}"))?;
         // A negative dimension is left to the labels.
         let size = |stated: &Info, labels: &Info| match stated.integer() {
             Some(size @ 0..) => Some(size as u64),
             _ if stated.is_given() => None,
-            _ => labels.integer().filter(|label| *label > 0 && observed.cells() > Some(0)).map(|label| label as u64),
+            _ => labels.integer().filter(|label| *label > 0 && observed > Some(0)).map(|label| label as u64),
         };
-        Ok(Shape::new(size(rows, a), size(cols, b)).with_nonzeros(observed.cells()))
+        Ok(Shape::new(size(rows, a), size(cols, b)).with_nonzeros(observed))
     })
     .cost(|inputs, _| Some(Rate::Scatter.times(4.0 * inputs[0].stored_cells()?.max(inputs[1].stored_cells()?))))
-    .eval(|[a, b, weights, rows, cols]| {
+    .eval(|[a, b, weights, rows, cols, _]| {
         let count = a.matrix().or(b.matrix())?.cell_count() as usize;
         let columns = [Observations::of(&a)?, Observations::of(&b)?, Observations::of(&weights)?];
         let size = |stated: &Value| Result::Ok(stated.optional(Value::integer)?.and_then(|size| usize::try_from(size).ok()));
@@ -68,20 +66,25 @@ pub fn define(all: &mut Registry) {
         table::grouped(&target, groups.cells(), Observations::of(&weights)?.view(), count.optional(Value::size)?, statistic)
     });
 
-    all.define("moment(X: matrix, weights?: matrix, order: scalar)", "The central moment of a column, divided by the count.")
-        .alias("centralMoment")
-        .also_in_order(&["X", "order"])
-        .shape(|[x, weights, _]| sample_shape(x, weights).map(|_| Info::DOUBLE))
-        .eval(|[x, weights, order]| {
-            let (x, weights) = (x.dense()?, Observations::of(&weights)?);
-            let pairs = x.cells().iter().enumerate().map(|(at, &value)| (value, weights.view().get(at)));
-            Ok(group_statistic("centralmoment", order.integer()?)?.of(pairs))
-        });
+    all.define(
+        "moment(X: matrix, weights?: matrix, order: scalar)",
+        "The central moment of a column, divided by the count.",
+    )
+    .alias("centralMoment")
+    .also_in_order(&["X", "order"])
+    .shape(|[x, weights, _]| sample_shape(x, weights).map(|_| Info::DOUBLE))
+    .eval(|[x, weights, order]| {
+        let (x, weights) = (x.dense()?, Observations::of(&weights)?);
+        let pairs = x.cells().iter().enumerate().map(|(at, &value)| (value, weights.view().get(at)));
+        Ok(group_statistic("centralmoment", order.integer()?)?.of(pairs))
+    });
 
     all.define("cov(X: matrix, Y: matrix, weights?: matrix)", "The sample covariance of two columns.")
         .shape(|[x, y, weights]| y.shape().require(sample_shape(x, weights)?, "`Y`").map(|_| Info::DOUBLE))
         .cost(|inputs, _| Some(Rate::Stream.times(8.0 * inputs[0].rows()? as f64)))
-        .eval(|[x, y, weights]| Ok(table::covariance(x.dense()?.cells(), y.dense()?.cells(), Observations::of(&weights)?.view())));
+        .eval(|[x, y, weights]| {
+            Ok(table::covariance(x.dense()?.cells(), y.dense()?.cells(), Observations::of(&weights)?.view()))
+        });
 
     define_quantiles(all);
 
@@ -127,10 +130,14 @@ fn define_quantiles(all: &mut Registry) {
         .shape(|[x, weights]| sample_shape(x, weights).map(|_| Info::DOUBLE))
         .eval(|[x, weights]| Ok(ranked(&x, &weights)?.interquartile_mean()));
 
-    ranking(all, "interQuantile(X: matrix, weights?: matrix, p: scalar)", "The sorted values of a column that lie above its quantile `p`, up to its quantile `1 - p`.")
-        .also_in_order(&["X", "p"])
-        .shape(|[x, weights, _]| sample_shape(x, weights).map(|_| Shape::column(None)))
-        .eval(|[x, weights, p]| ranked(&x, &weights)?.middle(p.double()?).map(Dense::column));
+    ranking(
+        all,
+        "interQuantile(X: matrix, weights?: matrix, p: scalar)",
+        "The sorted values of a column that lie above its quantile `p`, up to its quantile `1 - p`.",
+    )
+    .also_in_order(&["X", "p"])
+    .shape(|[x, weights, _]| sample_shape(x, weights).map(|_| Shape::column(None)))
+    .eval(|[x, weights, p]| ranked(&x, &weights)?.middle(p.double()?).map(Dense::column));
 }
 
 /// A column of values, with weights of the same length.

@@ -42,20 +42,30 @@ impl<'r> Machine<'r> {
         let arguments: [Value; 6] = std::array::from_fn(|at| self.fetch(frame, patch.inputs[at]));
         let region = ops::assigned_region(&arguments).map_err(|fault| self.fail(frame, fault))?;
         let [mut target, value, ..] = arguments;
-        self.patches.record(&mut target, Change { slot: patch.target, region: Some(region), value }).map_err(|fault| self.fail(frame, fault))?;
+        self.patches
+            .record(&mut target, Change { slot: patch.target, region: Some(region), value })
+            .map_err(|fault| self.fail(frame, fault))?;
         self.set_all(frame, &patch.outputs, [target]);
         Ok(())
     }
 
     /// The workers are gone by now, so the results are changed in place.
-    pub(super) fn merge(&mut self, frame: &Frame<'r>, results: &[(VarId, Merge)], changes: impl Iterator<Item = Change>, sums: Vec<SumTree>) -> Result<()> {
+    pub(super) fn merge(
+        &mut self,
+        frame: &Frame<'r>,
+        results: &[(VarId, Merge)],
+        changes: impl Iterator<Item = Change>,
+        sums: Vec<SumTree>,
+    ) -> Result<()> {
         // Only the outermost frame of a worker holds the results of an enclosing parfor.
         let (mut unlogged, is_outermost) = (PatchLog::default(), self.waiting.is_empty());
         let log = if is_outermost { &mut self.patches } else { &mut unlogged };
         for change in changes {
             log.record(&mut self.slots[frame.base + change.slot as usize], change)?;
         }
-        for ((variable, _), sum) in results.iter().zip(sums).filter(|((_, merge), _)| matches!(merge, Merge::Sum { .. })) {
+        for ((variable, _), sum) in
+            results.iter().zip(sums).filter(|((_, merge), _)| matches!(merge, Merge::Sum { .. }))
+        {
             let total = &mut self.slots[frame.base + variable.index()];
             ensure!(total.scalar().is_err(), "a parfor cannot add to a scalar: use a 1 x 1 matrix");
             if let Value::Matrix(_) = total {
@@ -71,9 +81,13 @@ pub fn differences(slot: Slot, before: &Value, after: &Value, changes: &mut Vec<
     if !after.is_set() || after.scalar().is_ok() || after.is_same_object(before) {
         return;
     }
-    let mut cell = |row: usize, col: usize, value: Value| changes.push(Change { slot, region: Some(Region { rows: row..row + 1, cols: col..col + 1 }), value });
+    let mut cell = |row: usize, col: usize, value: Value| {
+        changes.push(Change { slot, region: Some(Region { rows: row..row + 1, cols: col..col + 1 }), value })
+    };
     match (before, after) {
-        _ if Info::of(before).shape().dims() != Info::of(after).shape().dims() => changes.push(Change { slot, region: None, value: after.clone() }),
+        _ if Info::of(before).shape().dims() != Info::of(after).shape().dims() => {
+            changes.push(Change { slot, region: None, value: after.clone() })
+        }
         (Value::Matrix(before), Value::Matrix(after)) => (0..before.rows()).for_each(|row| {
             cellwise::merge(before.nonzeros_in_row(row), after.nonzeros_in_row(row), |col, old, new| {
                 if !select::same(old, new) {
@@ -82,12 +96,18 @@ pub fn differences(slot: Slot, before: &Value, after: &Value, changes: &mut Vec<
             });
         }),
         (Value::Frame(old), Value::Frame(new)) => {
-            for (row, col) in (0..old.rows()).flat_map(|row| (0..old.cols()).map(move |col| (row, col))).filter(|&(row, col)| old.get(row, col) != new.get(row, col)) {
+            for (row, col) in (0..old.rows())
+                .flat_map(|row| (0..old.cols()).map(move |col| (row, col)))
+                .filter(|&(row, col)| old.get(row, col) != new.get(row, col))
+            {
                 cell(row, col, new.slice(&Region { rows: row..row + 1, cols: col..col + 1 }).into());
             }
         }
         (Value::List(old), Value::List(new)) => {
-            let differs = |&at: &usize| !old.items()[at].is_same_object(&new.items()[at]) && (new.items()[at].scalar().is_err() || old.items()[at].scalar() != new.items()[at].scalar());
+            let differs = |&at: &usize| {
+                !old.items()[at].is_same_object(&new.items()[at])
+                    && (new.items()[at].scalar().is_err() || old.items()[at].scalar() != new.items()[at].scalar())
+            };
             (0..old.items().len()).filter(differs).for_each(|at| cell(at, 0, new.slice(at..at + 1).into()));
         }
         _ => changes.push(Change { slot, region: None, value: after.clone() }),

@@ -100,6 +100,7 @@ impl Sink for TaskSink<'_, '_> {
     }
 
     fn is_abandoned(&self) -> bool {
-        self.ledger.failed_at.load(Ordering::Relaxed) < self.start.load(Ordering::Relaxed) || self.ledger.parent.is_abandoned()
+        self.ledger.failed_at.load(Ordering::Relaxed) < self.start.load(Ordering::Relaxed)
+            || self.ledger.parent.is_abandoned()
     }
 }

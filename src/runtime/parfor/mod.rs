@@ -51,11 +51,17 @@ impl<'r> Machine<'r> {
     pub fn parfor(&mut self, frame: &Frame<'r>, parfor: &'r Parfor) -> Result<(), Halt> {
         let iterations = self.iterations(frame, &parfor.range)?;
         let [most_workers, task_size] = parfor.sizes.map(|size| self.fetch(frame, size).optional(Value::size));
-        let (most_workers, task_size) = most_workers.and_then(|most| Ok((most, task_size?))).map_err(|fault| self.fail(frame, fault))?;
+        let (most_workers, task_size) =
+            most_workers.and_then(|most| Ok((most, task_size?))).map_err(|fault| self.fail(frame, fault))?;
         if self.parfor_depth >= MAX_DEPTH {
-            return Err(self.fail(frame, fault!("parfor loops are nested more than {MAX_DEPTH} deep").hint("use `for` in a function that recurses this far")));
+            return Err(self.fail(
+                frame,
+                fault!("parfor loops are nested more than {MAX_DEPTH} deep")
+                    .hint("use `for` in a function that recurses this far"),
+            ));
         }
-        let allowed = if parfor.options.shares_files { 1 } else { most_workers.filter(|&most| most > 0).unwrap_or(usize::MAX) };
+        let allowed =
+            if parfor.options.shares_files { 1 } else { most_workers.filter(|&most| most > 0).unwrap_or(usize::MAX) };
         let workers = (rayon::current_num_threads().min(allowed) as u64).min(iterations.count) as usize;
         let shared = Shared {
             parent: self,

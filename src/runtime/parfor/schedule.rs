@@ -39,7 +39,10 @@ impl Schedule {
     }
 
     pub fn take(&self) -> Option<Range<u64>> {
-        let start = self.next.fetch_update(Relaxed, Relaxed, |start| (start < self.count).then(|| start + self.size_at(start))).ok()?;
+        let start = self
+            .next
+            .fetch_update(Relaxed, Relaxed, |start| (start < self.count).then(|| start + self.size_at(start)))
+            .ok()?;
         Some(start..start + self.size_at(start))
     }
 }

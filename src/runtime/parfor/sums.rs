@@ -54,7 +54,8 @@ impl SumTree {
     }
 
     pub fn added_to(self, start: Arc<Matrix>) -> Result<Arc<Matrix>> {
-        let total = self.0.into_inner().unwrap().into_values().try_rfold(None, |later, partial| add(partial.sum, later))?;
+        let total =
+            self.0.into_inner().unwrap().into_values().try_rfold(None, |later, partial| add(partial.sum, later))?;
         Ok(add(Some(start), total)?.expect("one side was given"))
     }
 }

@@ -48,7 +48,11 @@ impl<'w> Worker<'w> {
         let mut results = Vec::new();
         for &(variable, merge) in &parfor.options.results {
             let start = match (merge, shared.on_entry(variable.index())) {
-                (Merge::Sum { read: false }, Value::Matrix(total)) if let Ok(zeros) = Sparse::empty(total.rows(), total.cols()) => Matrix::Sparse(zeros).into(),
+                (Merge::Sum { read: false }, Value::Matrix(total))
+                    if let Ok(zeros) = Sparse::empty(total.rows(), total.cols()) =>
+                {
+                    Matrix::Sparse(zeros).into()
+                }
                 (_, value) => value.clone(),
             };
             if let Merge::Patches { read } = merge {
@@ -62,7 +66,8 @@ impl<'w> Worker<'w> {
 
     fn run(&mut self, task: std::ops::Range<u64>) -> Result<(), Halt> {
         let (shared, parfor) = (self.shared, self.shared.parfor);
-        let (body, depth) = (Frame { code: &parfor.body, position: 0, base: 0, ..shared.frame }, self.machine.loops.len());
+        let (body, depth) =
+            (Frame { code: &parfor.body, position: 0, base: 0, ..shared.frame }, self.machine.loops.len());
         for iteration in task {
             let logged = self.machine.patches.changes.len();
             self.machine.loops[depth - 1].started = iteration + 1;
@@ -72,7 +77,8 @@ impl<'w> Worker<'w> {
             self.machine.poll()?;
         }
         let mut sums = self.results.iter().zip(&shared.sums);
-        sums.try_for_each(|((_, own), all)| own.drain_into(all)).map_err(|fault| self.machine.fail(&shared.frame, fault))
+        sums.try_for_each(|((_, own), all)| own.drain_into(all))
+            .map_err(|fault| self.machine.fail(&shared.frame, fault))
     }
 
     /// Collects what the iteration did, and puts back the state on entry. `logged` changes came before it.
@@ -85,11 +91,18 @@ impl<'w> Worker<'w> {
                 // Where it is proved that no other iteration looks at these cells, they can stay as they are.
                 Merge::Patches { read } if !read || parfor.options.checked => {}
                 Merge::Patches { .. } => {
-                    let mut regions = patches.changes[logged..].iter().filter(|change| change.slot == slot).flat_map(|change| &change.region);
+                    let mut regions = patches.changes[logged..]
+                        .iter()
+                        .filter(|change| change.slot == slot)
+                        .flat_map(|change| &change.region);
                     regions.try_for_each(|region| ops::assign(value, region, &ops::slice(start, region)?))?;
                 }
-                Merge::Sum { .. } => sums.add_iteration(iteration, added(start, std::mem::replace(value, start.clone()))?)?,
-                Merge::Compare => differences(slot, start, &std::mem::replace(value, start.clone()), &mut patches.changes),
+                Merge::Sum { .. } => {
+                    sums.add_iteration(iteration, added(start, std::mem::replace(value, start.clone()))?)?
+                }
+                Merge::Compare => {
+                    differences(slot, start, &std::mem::replace(value, start.clone()), &mut patches.changes)
+                }
             }
         }
         Ok(())
@@ -99,8 +112,12 @@ impl<'w> Worker<'w> {
 /// What an iteration added to `start`.
 fn added(start: &Value, end: Value) -> Result<Option<Arc<Matrix>>> {
     match (start, end) {
-        (Value::Matrix(start), Value::Matrix(end)) if start.stored().is_empty() => Ok((!Arc::ptr_eq(start, &end)).then_some(end)),
-        (Value::Matrix(start), Value::Matrix(end)) => Ok(Some(Arc::new(cellwise::binary(BinaryOp::Subtract, end, start.clone())?))),
+        (Value::Matrix(start), Value::Matrix(end)) if start.stored().is_empty() => {
+            Ok((!Arc::ptr_eq(start, &end)).then_some(end))
+        }
+        (Value::Matrix(start), Value::Matrix(end)) => {
+            Ok(Some(Arc::new(cellwise::binary(BinaryOp::Subtract, end, start.clone())?)))
+        }
         _ => Ok(None),
     }
 }

@@ -62,8 +62,12 @@ impl Java {
     pub fn combine(&self, operator: &str, other: &Java) -> Result<Java> {
         let textual = matches!(self, Java::Text(_)) || matches!(other, Java::Text(_));
         let op = match operator {
-            "+" if textual => return Ok(BinaryOp::Add.on_scalars(&self.to_string().into(), &other.to_string().into())?.into()),
-            "==" | "!=" if self.number().is_err() || other.number().is_err() => return Ok(Java::Boolean((self == other) == (operator == "=="))),
+            "+" if textual => {
+                return Ok(BinaryOp::Add.on_scalars(&self.to_string().into(), &other.to_string().into())?.into());
+            }
+            "==" | "!=" if self.number().is_err() || other.number().is_err() => {
+                return Ok(Java::Boolean((self == other) == (operator == "==")));
+            }
             "&" | "&&" => return Ok(Java::Boolean(self.boolean()? & other.boolean()?)),
             "|" | "||" => return Ok(Java::Boolean(self.boolean()? | other.boolean()?)),
             "/" if !matches!(self, Java::Double(_)) && !matches!(other, Java::Double(_)) => BinaryOp::IntegerDivide,

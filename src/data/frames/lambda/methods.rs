@@ -34,7 +34,8 @@ pub fn find(name: &str, operands: usize) -> Result<&'static Method> {
     METHODS.iter().find(|method| method.name == name && method.operands == operands).ok_or_else(|| {
         match METHODS.iter().any(|method| method.name == name) {
             true => fault!("`{name}` is not supported with these arguments"),
-            false => fault!("the Java method `{name}` is not supported").maybe_hint(did_you_mean(name, METHODS.iter().map(|method| method.name))),
+            false => fault!("the Java method `{name}` is not supported")
+                .maybe_hint(did_you_mean(name, METHODS.iter().map(|method| method.name))),
         }
     })
 }
@@ -185,6 +186,7 @@ fn word_error_rate(reference: &str, hypothesis: &str) -> f64 {
 }
 
 fn recode_entry(entry: &str) -> Result<Java> {
-    let (token, code) = entry.rsplit_once(ENTRY_SEPARATOR).ok_or_else(|| fault!("{entry:?} is not an entry of a recode map"))?;
+    let (token, code) =
+        entry.rsplit_once(ENTRY_SEPARATOR).ok_or_else(|| fault!("{entry:?} is not an entry of a recode map"))?;
     Ok(Java::Array([token, code].map(Java::of_text).into()))
 }

@@ -54,7 +54,8 @@ impl Lambda {
         let mut result = Frame::from_fn(rows, &vec![CellType::Text; width], |_, _| blank.clone())?;
         if margin == Margin::Cell || self.is_pairwise() {
             for (row, col) in (0..rows).flat_map(|row| (0..width).map(move |col| (row, col))) {
-                let arguments = if self.is_pairwise() { vec![input(row, 0), input(col, 0)] } else { vec![input(row, col)] };
+                let arguments =
+                    if self.is_pairwise() { vec![input(row, 0), input(col, 0)] } else { vec![input(row, col)] };
                 if !arguments.contains(&Java::Null) && (!self.is_pairwise() || row < col) {
                     let place = format_args!("row {}, column {}", row + 1, col + 1);
                     result.set(row, col, &apply(&arguments).map_err(|fault| fault.within(place))?.into_cell())?;
@@ -67,7 +68,10 @@ impl Lambda {
             let cell = |at: usize| if margin == Margin::Row { (line, at) } else { (at, line) };
             let given = Java::Array((0..length).map(cell).map(|(row, col)| input(row, col)).collect());
             let outputs = apply(&[given]).map_err(|fault| fault.within(format_args!("{word} {}", line + 1)))?;
-            ensure!(outputs.array()?.len() == length, "the lambda must give an array of {length} values for each {word}");
+            ensure!(
+                outputs.array()?.len() == length,
+                "the lambda must give an array of {length} values for each {word}"
+            );
             for ((row, col), output) in (0..length).map(cell).zip(outputs.array()?) {
                 result.set(row, col, &output.clone().into_cell())?;
             }
@@ -78,7 +82,8 @@ impl Lambda {
 
 impl Expr {
     fn evaluate(&self, arguments: &[Java], patterns: &mut Patterns) -> Result<Java> {
-        let mut all = |items: &[Expr]| items.iter().map(|item| item.evaluate(arguments, patterns)).collect::<Result<Vec<_>>>();
+        let mut all =
+            |items: &[Expr]| items.iter().map(|item| item.evaluate(arguments, patterns)).collect::<Result<Vec<_>>>();
         match self {
             Expr::Constant(value) => Ok(value.clone()),
             Expr::Parameter(position) => Ok(arguments[*position].clone()),

@@ -9,7 +9,8 @@ use std::sync::LazyLock;
 /// Parsing and evaluating recurse, at most once for each token.
 const MAX_TOKENS: usize = 1000;
 /// Loosest first.
-const OPERATORS: [&[&str]; 8] = [&["||"], &["&&"], &["|"], &["&"], &["==", "!="], &["<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"]];
+const OPERATORS: [&[&str]; 8] =
+    [&["||"], &["&&"], &["|"], &["&"], &["==", "!="], &["<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"]];
 
 struct Parser<'a> {
     tokens: &'a [&'a str],
@@ -18,10 +19,12 @@ struct Parser<'a> {
 
 pub fn lambda(text: &str) -> Result<Lambda> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)'|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?[dDfFlL]?|\w+|&&|\|\||[<>=!]=|\S"#;
+        let pattern =
+            r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)'|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?[dDfFlL]?|\w+|&&|\|\||[<>=!]=|\S"#;
         Regex::new(pattern).expect("a fixed pattern")
     });
-    let (head, body) = text.split_once("->").ok_or_else(|| fault!("there is no `->`").hint("write it as `x -> x.trim()`"))?;
+    let (head, body) =
+        text.split_once("->").ok_or_else(|| fault!("there is no `->`").hint("write it as `x -> x.trim()`"))?;
     let parameters: Vec<&str> = head.split(',').map(|name| name.trim_matches(['(', ')', ' '])).collect();
     ensure!(parameters.len() <= 2, "it may take one parameter or two");
     let tokens: Vec<&str> = TOKEN.find_iter(body).map(|token| token.as_str()).collect();
@@ -80,7 +83,13 @@ impl<'a> Parser<'a> {
     /// Takes in the operators of tier `loosest` and tighter.
     fn binary(&mut self, loosest: usize) -> Result<Expr> {
         let mut left = self.unary()?;
-        let candidates = || OPERATORS.iter().enumerate().skip(loosest).flat_map(|(tier, all)| all.iter().map(move |&operator| (tier, operator)));
+        let candidates = || {
+            OPERATORS
+                .iter()
+                .enumerate()
+                .skip(loosest)
+                .flat_map(|(tier, all)| all.iter().map(move |&operator| (tier, operator)))
+        };
         while let Some((tier, operator)) = candidates().find(|(_, operator)| self.accept(&[operator])) {
             left = Expr::Binary(operator, Box::new([left, self.binary(tier + 1)?]));
         }
@@ -88,7 +97,15 @@ impl<'a> Parser<'a> {
     }
 
     fn unary(&mut self) -> Result<Expr> {
-        let prefixes: [&[&str]; 7] = [&["!"], &["-"], &["(", "int", ")"], &["(", "long", ")"], &["(", "double", ")"], &["(", "float", ")"], &["(", "char", ")"]];
+        let prefixes: [&[&str]; 7] = [
+            &["!"],
+            &["-"],
+            &["(", "int", ")"],
+            &["(", "long", ")"],
+            &["(", "double", ")"],
+            &["(", "float", ")"],
+            &["(", "char", ")"],
+        ];
         if let Some(prefix) = prefixes.into_iter().find(|prefix| self.accept(prefix)) {
             return call(&prefix.concat(), vec![self.unary()?]);
         }
@@ -116,8 +133,12 @@ impl<'a> Parser<'a> {
             "true" | "false" => Java::Boolean(token == "true"),
             "null" => Java::Null,
             _ if token.len() > 1 && token.starts_with('"') => Java::of_text(unescape(token)),
-            _ if token.len() > 1 && token.starts_with('\'') => Java::Character(unescape(token).chars().next().unwrap_or(' ')),
-            _ if let Some(position) = self.parameters.iter().position(|name| *name == token) => return Ok(Expr::Parameter(position)),
+            _ if token.len() > 1 && token.starts_with('\'') => {
+                Java::Character(unescape(token).chars().next().unwrap_or(' '))
+            }
+            _ if let Some(position) = self.parameters.iter().position(|name| *name == token) => {
+                return Ok(Expr::Parameter(position));
+            }
             _ if let Ok(value) = token.trim_end_matches(['l', 'L']).parse() => Java::Integer(value),
             _ if let Ok(value) = digits.parse() => Java::Double(value),
             _ => {

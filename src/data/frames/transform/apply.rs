@@ -10,7 +10,8 @@ pub fn apply(frame: &Frame, spec: &str, metadata: &Frame, embedding: Option<&Mat
     let (have, fitted) = (counted(frame.cols(), "column"), metadata.cols());
     ensure!(frame.cols() == fitted, "the frame has {have}, but the metadata was fitted to {fitted}");
     let unnamed = metadata.columns().iter().all(|column| column.name.is_none());
-    let metadata = if unnamed { metadata.clone().named(frame.names().into_iter().map(Into::into)) } else { metadata.clone() };
+    let metadata =
+        if unnamed { metadata.clone().named(frame.names().into_iter().map(Into::into)) } else { metadata.clone() };
     let books = codebook::read(spec, &metadata)?;
     let width: u64 = books.iter().map(|(plan, book)| book.width(plan) as u64).sum();
     ensure!(width <= MAX_DIMENSION as u64, "the encoding would have {width} columns");
@@ -19,7 +20,11 @@ pub fn apply(frame: &Frame, spec: &str, metadata: &Frame, embedding: Option<&Mat
     }
     let part = |(col, (plan, book)): (usize, &(ColumnPlan, Codebook))| {
         let filler = metadata.columns()[col].notes.imputed.clone().filter(|_| plan.impute.is_some()).map(Scalar::Text);
-        ensure!(plan.impute.is_none() || filler.is_some(), "the metadata holds no value to impute in column {}", col + 1);
+        ensure!(
+            plan.impute.is_none() || filler.is_some(),
+            "the metadata holds no value to impute in column {}",
+            col + 1
+        );
         frame.in_column(col, |column| {
             let filled = column.cells.iter().map(|cell| token(cell).and(cell.clone()).or(filler.clone()));
             encode(&column.with_cells(filled.collect()), plan, book, embedding)
@@ -48,12 +53,16 @@ fn encode(column: &Column, plan: &ColumnPlan, book: &Codebook, embedding: Option
     let known = |row: usize| (codes[row] as usize).checked_sub(1);
     if plan.embedded {
         let table = embedding.ok_or_else(|| fault!("word_embedding needs an embedding matrix"))?;
-        ensure!((0..rows).all(|row| known(row) < Some(table.rows())), "the embedding matrix has fewer rows than there are tokens");
+        ensure!(
+            (0..rows).all(|row| known(row) < Some(table.rows())),
+            "the embedding matrix has fewer rows than there are tokens"
+        );
         let look_up = |row, out: &mut [f64]| known(row).into_iter().for_each(|code| table.copy_row(code, out));
         return Ok(Dense::from_rows(rows, table.cols(), look_up)?.into());
     }
     if plan.one_hot {
-        return Sparse::from_rows(rows, width, |row, out| known(row).into_iter().for_each(|code| out.push(code, 1.0)))?.settle();
+        return Sparse::from_rows(rows, width, |row, out| known(row).into_iter().for_each(|code| out.push(code, 1.0)))?
+            .settle();
     }
     Ok(Dense::column(codes).into())
 }
@@ -61,10 +70,16 @@ fn encode(column: &Column, plan: &ColumnPlan, book: &Codebook, embedding: Option
 /// NaN for a value that is missing or was not seen when fitting.
 fn codes(column: &Column, book: &Codebook) -> Result<Vec<f64>> {
     let by_token = |code: &dyn Fn(&str) -> Option<u64>| {
-        column.cells.iter().map(|cell| token(cell).and_then(|token| code(&token)).map_or(f64::NAN, |code| code as f64)).collect()
+        column
+            .cells
+            .iter()
+            .map(|cell| token(cell).and_then(|token| code(&token)).map_or(f64::NAN, |code| code as f64))
+            .collect()
     };
     Ok(match book {
-        Codebook::Number => column.numbers().map_err(|fault| fault.hint("list the column under `recode` or `dummycode`"))?,
+        Codebook::Number => {
+            column.numbers().map_err(|fault| fault.hint("list the column under `recode` or `dummycode`"))?
+        }
         Codebook::Tokens(codes) => by_token(&|token| codes.get(token).map(|&code| code as u64)),
         Codebook::Hash(buckets) => by_token(&|token| Some(u64::from(java_hash(token).unsigned_abs()) % buckets + 1)),
         Codebook::Bins { bounds, equal_height } => {

@@ -26,7 +26,10 @@ pub fn read(spec: &str, metadata: &Frame) -> Result<Vec<(ColumnPlan, Codebook)>>
 
 /// A cell's text, unless it is missing.
 pub fn token(cell: &Cell) -> Option<Arc<String>> {
-    cell.as_ref().filter(|scalar| !matches!(scalar, Scalar::Double(value) if value.is_nan())).map(cell_text).filter(|text| !text.is_empty())
+    cell.as_ref()
+        .filter(|scalar| !matches!(scalar, Scalar::Double(value) if value.is_nan()))
+        .map(cell_text)
+        .filter(|text| !text.is_empty())
 }
 
 /// The words of a text, in lower case and without anything but letters and digits.
@@ -47,14 +50,17 @@ impl Codebook {
                     let (token, code) = text.rsplit_once(ENTRY_SEPARATOR)?;
                     Some((token.to_string(), code.parse().ok().filter(|code| (1..=MAX_DIMENSION).contains(code))?))
                 };
-                Codebook::Tokens(texts.iter().map(|text| entry(text).ok_or_else(|| malformed(text))).collect::<Result<_>>()?)
+                Codebook::Tokens(
+                    texts.iter().map(|text| entry(text).ok_or_else(|| malformed(text))).collect::<Result<_>>()?,
+                )
             }
             Coding::Bin { equal_height, .. } => {
                 let entry = |text: &str| {
                     let (low, high) = text.split_once(ENTRY_SEPARATOR)?;
                     Some([double::parse(low)?, double::parse(high)?])
                 };
-                let bounds = texts.iter().map(|text| entry(text).ok_or_else(|| malformed(text))).collect::<Result<Vec<_>>>()?;
+                let bounds =
+                    texts.iter().map(|text| entry(text).ok_or_else(|| malformed(text))).collect::<Result<Vec<_>>>()?;
                 ensure!(!bounds.is_empty(), "it has no bins");
                 Codebook::Bins { bounds, equal_height }
             }

@@ -27,7 +27,10 @@ pub enum Coding {
     /// Count the words of a text, with an output column for each word.
     Words,
     Hash(u64),
-    Bin { count: usize, equal_height: bool },
+    Bin {
+        count: usize,
+        equal_height: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -55,12 +58,15 @@ pub fn plan(spec: &str, frame: &Frame) -> Result<Vec<ColumnPlan>> {
     for (step, entries) in &steps {
         if !STEPS.contains(&step.as_str()) {
             let known = || format!("the transformations are {}", STEPS.join(", "));
-            return Err(fault!("`{step}` is not a supported transformation").hint(did_you_mean(step, STEPS).unwrap_or_else(known)));
+            return Err(fault!("`{step}` is not a supported transformation")
+                .hint(did_you_mean(step, STEPS).unwrap_or_else(known)));
         }
         let entries = entries.get("attributes").unwrap_or(entries);
         for entry in entries.as_array().ok_or_else(|| fault!("`{step}` needs a list of columns"))? {
             let col = column(entry, &names).map_err(|fault| fault.within(step))?;
-            plans[col].add(step, entry, buckets.as_ref()).map_err(|fault| fault.within(format_args!("column {}", col + 1)))?;
+            plans[col]
+                .add(step, entry, buckets.as_ref())
+                .map_err(|fault| fault.within(format_args!("column {}", col + 1)))?;
         }
     }
     for plan in plans.iter_mut().filter(|plan| plan.coding == Coding::Number && (plan.one_hot || plan.embedded)) {
@@ -93,7 +99,9 @@ impl ColumnPlan {
             ("omit", _) => self.omit = true,
             ("recode", _) => self.code(Coding::Recode)?,
             ("bag_of_words", _) => self.code(Coding::Words)?,
-            ("hash", _) => self.code(Coding::Hash(whole(buckets).ok_or_else(|| fault!("hashing needs a positive `K`"))?))?,
+            ("hash", _) => {
+                self.code(Coding::Hash(whole(buckets).ok_or_else(|| fault!("hashing needs a positive `K`"))?))?
+            }
             ("bin", "equi-width" | "equi-height" | "equi-height-approx") => {
                 let count = whole(entry.get("numbins")).filter(|&count| count <= MAX_BINS);
                 let count = count.ok_or_else(|| fault!("binning needs `numbins` between 1 and {MAX_BINS}"))? as usize;
@@ -104,7 +112,8 @@ impl ColumnPlan {
             (_, "global_mode") => self.impute = Some(Imputation::Mode),
             (_, "constant") => {
                 let value = entry.get("value").ok_or_else(|| fault!("imputing a constant needs its `value`"))?;
-                self.impute = Some(Imputation::Constant(value.as_str().map_or_else(|| value.to_string(), str::to_string)));
+                self.impute =
+                    Some(Imputation::Constant(value.as_str().map_or_else(|| value.to_string(), str::to_string)));
             }
             _ => return Err(fault!("imputing needs the method global_mean, global_mode or constant")),
         }
@@ -112,7 +121,10 @@ impl ColumnPlan {
     }
 
     fn code(&mut self, coding: Coding) -> Result<()> {
-        ensure!(self.coding == Coding::Number || self.coding == coding, "only one of recode, hash, bin and bag_of_words can apply");
+        ensure!(
+            self.coding == Coding::Number || self.coding == coding,
+            "only one of recode, hash, bin and bag_of_words can apply"
+        );
         self.coding = coding;
         Ok(())
     }

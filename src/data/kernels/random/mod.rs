@@ -28,7 +28,9 @@ struct Blocks {
 pub fn matrix(rows: usize, cols: usize, law: Law, density: f64, seed: i64) -> Result<Matrix> {
     match law {
         _ if density == 0.0 || rows == 0 || cols == 0 => return Matrix::zeros(rows, cols),
-        Law::Uniform { min, max } if min == max && (density == 1.0 || min == 0.0) => return Matrix::filled(rows, cols, min),
+        Law::Uniform { min, max } if min == max && (density == 1.0 || min == 0.0) => {
+            return Matrix::filled(rows, cols, min);
+        }
         _ => {}
     }
     let expected = (density * rows as f64 * cols as f64) as u64;
@@ -69,7 +71,11 @@ impl Blocks {
             match self.law {
                 Law::Uniform { min, max } => {
                     let mut source = Lcg::new(seed);
-                    self.draw_block(dims, || source.double(), |row, col, unit| store(row, col, min + (max - min) * unit));
+                    self.draw_block(
+                        dims,
+                        || source.double(),
+                        |row, col, unit| store(row, col, min + (max - min) * unit),
+                    );
                 }
                 Law::Normal => self.draw_block(dims, generators::normal(seed), store),
                 Law::Poisson { mean } => self.draw_block(dims, generators::poisson(seed, mean), store),
@@ -77,7 +83,12 @@ impl Blocks {
         }
     }
 
-    fn draw_block(&self, (rows, cols): (usize, usize), mut draw: impl FnMut() -> f64, mut store: impl FnMut(usize, usize, f64)) {
+    fn draw_block(
+        &self,
+        (rows, cols): (usize, usize),
+        mut draw: impl FnMut() -> f64,
+        mut store: impl FnMut(usize, usize, f64),
+    ) {
         // The first value is not stored: it seeds the choice of non-zero cells.
         let mut mask = Lcg::new((draw() * i64::MAX as f64) as i64);
         if self.density < 1.0 && skips_ahead(rows as f64, cols as f64, self.density) {

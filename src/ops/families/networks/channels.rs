@@ -6,13 +6,23 @@ use crate::ops::families::prelude::*;
 
 pub fn define(all: &mut Registry) {
     for (signature, doc, op) in [
-        ("bias_add(X: matrix, bias: matrix)", "Adds each cell of the column `bias` to one channel of every image.", BinaryOp::Add),
-        ("bias_multiply(X: matrix, bias: matrix)", "Multiplies one channel of every image by each cell of the column `bias`.", BinaryOp::Multiply),
+        (
+            "bias_add(X: matrix, bias: matrix)",
+            "Adds each cell of the column `bias` to one channel of every image.",
+            BinaryOp::Add,
+        ),
+        (
+            "bias_multiply(X: matrix, bias: matrix)",
+            "Multiplies one channel of every image by each cell of the column `bias`.",
+            BinaryOp::Multiply,
+        ),
     ] {
-        all.define(signature, doc).shape(|[x, bias]| per_channel(x, &[bias]).map(|_| x.shape().dims())).eval(move |[x, bias]| {
-            let (x, bias) = (x.dense()?, bias.dense()?);
-            normalize::by_channel(&x, bias.rows(), |channel, at| op.apply(x.cells()[at], bias.cells()[channel]))
-        });
+        all.define(signature, doc).shape(|[x, bias]| per_channel(x, &[bias]).map(|_| x.shape().dims())).eval(
+            move |[x, bias]| {
+                let (x, bias) = (x.dense()?, bias.dense()?);
+                normalize::by_channel(&x, bias.rows(), |channel, at| op.apply(x.cells()[at], bias.cells()[channel]))
+            },
+        );
     }
 
     all.define(
@@ -52,7 +62,9 @@ pub fn define(all: &mut Registry) {
 
 /// The shape of columns that each hold one value for each channel of `images`.
 fn per_channel(images: &Info, columns: &[&Info]) -> Result<Shape> {
-    let shape = columns.iter().try_fold(Shape::column(None), |shape, column| column.shape().require(shape, "each value per channel"))?;
+    let shape = columns
+        .iter()
+        .try_fold(Shape::column(None), |shape, column| column.shape().require(shape, "each value per channel"))?;
     if let Some((cols, channels)) = images.cols().zip(shape.rows) {
         ensure!(channels > 0 && cols.is_multiple_of(channels), "{cols} columns do not divide into {channels} channels");
     }

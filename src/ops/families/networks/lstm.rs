@@ -37,14 +37,28 @@ pub fn define(all: &mut Registry) {
 fn with_layer(arguments: &[Value], run: impl FnOnce(Lstm<'_>) -> Result<[Dense; 5]>) -> Result<Value> {
     let all = arguments[..5].iter().map(Value::dense).collect::<Result<Vec<_>>>()?;
     let sequences = arguments[5].boolean()?;
-    run(Lstm { inputs: &all[0], weights: &all[1], bias: &all[2], first_output: &all[3], first_state: &all[4], sequences }).map(Value::from)
+    run(Lstm {
+        inputs: &all[0],
+        weights: &all[1],
+        bias: &all[2],
+        first_output: &all[3],
+        first_state: &all[4],
+        sequences,
+    })
+    .map(Value::from)
 }
 
 fn step_count(inputs: &[&Info]) -> Result<Dim> {
     let Some((weight_rows, units)) = inputs[1].rows().zip(inputs[3].cols()) else { return Ok(None) };
-    ensure!(weight_rows > units, "`W` needs a row for each feature and each of the {units} units, but has {weight_rows}");
+    ensure!(
+        weight_rows > units,
+        "`W` needs a row for each feature and each of the {units} units, but has {weight_rows}"
+    );
     let (features, cols) = (weight_rows - units, inputs[0].cols());
-    ensure!(cols.is_none_or(|cols| cols.is_multiple_of(features)), "the columns of `X` are not a whole number of steps of {features} features");
+    ensure!(
+        cols.is_none_or(|cols| cols.is_multiple_of(features)),
+        "the columns of `X` are not a whole number of steps of {features} features"
+    );
     Ok(cols.map(|cols| cols / features))
 }
 

@@ -11,10 +11,14 @@ pub fn define(all: &mut Registry) {
         "Convolves each image, a row of `X`, with each filter, a row of `W`. The lists are \
          `[images, channels, height, width]`, `[filters, channels, height, width]` and twice `[down, across]`.",
     )
-    .shape(|[x, w, lists @ ..]: [&Info; 6]| Layout::of(lists, true)?.check(Some(x), Some(w), None).map(|shapes| shapes.outputs))
+    .shape(|[x, w, lists @ ..]: [&Info; 6]| {
+        Layout::of(lists, true)?.check(Some(x), Some(w), None).map(|shapes| shapes.outputs)
+    })
     .by_name(true)
     .cost(convolving)
-    .eval(|arguments: [Value; 6]| geometry(&arguments, true, [Some(0), Some(1), None])?.convolve(&*arguments[0].dense()?, &*arguments[1].dense()?));
+    .eval(|arguments: [Value; 6]| {
+        geometry(&arguments, true, [Some(0), Some(1), None])?.convolve(&*arguments[0].dense()?, &*arguments[1].dense()?)
+    });
 
     all.define(
         "conv2d_backward_filter(X: matrix, dout: matrix, input_shape: list, filter_shape: list, stride: list, padding: list)",
@@ -37,13 +41,19 @@ pub fn define(all: &mut Registry) {
     define_pooling(
         all,
         Pooling::Max,
-        ("max_pool(X: matrix, input_shape: list, pool_size: list, stride: list, padding: list)", "The greatest cell of each window; padding never wins."),
+        (
+            "max_pool(X: matrix, input_shape: list, pool_size: list, stride: list, padding: list)",
+            "The greatest cell of each window; padding never wins.",
+        ),
         "max_pool_backward(X: matrix, dout: matrix, input_shape: list, pool_size: list, stride: list, padding: list)",
     );
     define_pooling(
         all,
         Pooling::Average,
-        ("avg_pool(X: matrix, input_shape: list, pool_size: list, stride: list, padding: list)", "The mean of each window; padding counts as zeros."),
+        (
+            "avg_pool(X: matrix, input_shape: list, pool_size: list, stride: list, padding: list)",
+            "The mean of each window; padding counts as zeros.",
+        ),
         "avg_pool_backward(X: matrix, dout: matrix, input_shape: list, pool_size: list, stride: list, padding: list)",
     );
 }
@@ -51,17 +61,27 @@ pub fn define(all: &mut Registry) {
 fn define_pooling(all: &mut Registry, pooling: Pooling, (forward, doc): (&'static str, &str), backward: &'static str) {
     let name = all
         .define(forward, doc)
-        .shape(|[x, lists @ ..]: [&Info; 5]| Layout::of(lists, false)?.check(Some(x), None, None).map(|shapes| shapes.outputs))
+        .shape(|[x, lists @ ..]: [&Info; 5]| {
+            Layout::of(lists, false)?.check(Some(x), None, None).map(|shapes| shapes.outputs)
+        })
         .by_name(true)
         .cost_per_cell(Rate::Scatter)
-        .eval(move |arguments: [Value; 5]| geometry(&arguments, false, [Some(0), None, None])?.pool(pooling, &*arguments[0].dense()?))
+        .eval(move |arguments: [Value; 5]| {
+            geometry(&arguments, false, [Some(0), None, None])?.pool(pooling, &*arguments[0].dense()?)
+        })
         .name;
     all.define(backward, format!("The gradient of `{name}`."))
-        .shape(|[x, gradient, lists @ ..]: [&Info; 6]| Layout::of(lists, false)?.check(Some(x), None, Some(gradient)).map(|shapes| shapes.images))
+        .shape(|[x, gradient, lists @ ..]: [&Info; 6]| {
+            Layout::of(lists, false)?.check(Some(x), None, Some(gradient)).map(|shapes| shapes.images)
+        })
         .by_name(true)
         .cost_per_cell(Rate::Scatter)
         .eval(move |arguments: [Value; 6]| {
-            geometry(&arguments, false, [Some(0), None, Some(1)])?.pool_gradient(pooling, &*arguments[0].dense()?, &*arguments[1].dense()?)
+            geometry(&arguments, false, [Some(0), None, Some(1)])?.pool_gradient(
+                pooling,
+                &*arguments[0].dense()?,
+                &*arguments[1].dense()?,
+            )
         });
 }
 
@@ -97,7 +117,11 @@ fn numbers<const N: usize>(list: &Info, name: &str, least: u64) -> Result<[Dim; 
         *number = item.integer().map(|value| value as u64);
     }
     // The first of four counts the images or filters, which the matrices show anyway.
-    let valid = numbers.iter().skip(usize::from(N == 4)).flatten().all(|number| (least..=MAX_DIMENSION as u64 / 4).contains(number));
+    let valid = numbers
+        .iter()
+        .skip(usize::from(N == 4))
+        .flatten()
+        .all(|number| (least..=MAX_DIMENSION as u64 / 4).contains(number));
     ensure!(valid, "the numbers in `{name}` must be at least {least}, and no more than a matrix can hold");
     Ok(numbers)
 }
@@ -106,16 +130,30 @@ impl Layout {
     fn of([input, window, stride, padding]: [&Info; 4], convolves: bool) -> Result<Layout> {
         let [_, channels, height, width] = numbers(input, "input_shape", 1)?;
         let (filters, window) = match convolves {
-            true => numbers(window, "filter_shape", 1).map(|[filters, _, height, width]| (Some(filters), [height, width]))?,
+            true => numbers(window, "filter_shape", 1)
+                .map(|[filters, _, height, width]| (Some(filters), [height, width]))?,
             false => (None, numbers(window, "pool_size", 1)?),
         };
-        Ok(Layout { channels, filters, image: [height, width], window, stride: numbers(stride, "stride", 1)?, padding: numbers(padding, "padding", 0)? })
+        Ok(Layout {
+            channels,
+            filters,
+            image: [height, width],
+            window,
+            stride: numbers(stride, "stride", 1)?,
+            padding: numbers(padding, "padding", 0)?,
+        })
     }
 
     fn places(&self) -> Result<Dim> {
         let steps = |axis: usize| {
-            let (Some(image), Some(window), Some(padding)) = (self.image[axis], self.window[axis], self.padding[axis]) else { return Ok(None) };
-            ensure!(window <= image + 2 * padding, "a window of {window} does not fit an image of {image} padded by {padding}");
+            let (Some(image), Some(window), Some(padding)) = (self.image[axis], self.window[axis], self.padding[axis])
+            else {
+                return Ok(None);
+            };
+            ensure!(
+                window <= image + 2 * padding,
+                "a window of {window} does not fit an image of {image} padded by {padding}"
+            );
             Ok(self.stride[axis].map(|stride| (image + 2 * padding - window) / stride + 1))
         };
         Ok(times(steps(0)?, steps(1)?))
@@ -124,8 +162,10 @@ impl Layout {
     fn check(&self, images: Option<&Info>, filters: Option<&Info>, outputs: Option<&Info>) -> Result<Shapes> {
         let shape = |info: Option<&Info>| info.map_or(Shape::UNKNOWN, Info::shape);
         let volume = |[height, width]: [Dim; 2]| times(self.channels, times(height, width));
-        let images = shape(images).require(Shape::new(shape(outputs).rows, volume(self.image)), "with this `input_shape`, `X`")?;
-        let filters = shape(filters).require(Shape::new(self.filters.flatten(), volume(self.window)), "with this `filter_shape`, `W`")?;
+        let images = shape(images)
+            .require(Shape::new(shape(outputs).rows, volume(self.image)), "with this `input_shape`, `X`")?;
+        let filters = shape(filters)
+            .require(Shape::new(self.filters.flatten(), volume(self.window)), "with this `filter_shape`, `W`")?;
         let maps = if self.filters.is_some() { filters.rows } else { self.channels };
         let outputs = shape(outputs).require(Shape::new(images.rows, times(maps, self.places()?)), "`dout`")?;
         [images, filters, outputs, Shape::row(self.places()?)].into_iter().try_for_each(Shape::within_limits)?;
@@ -146,5 +186,11 @@ fn geometry(arguments: &[Value], convolves: bool, roles: [Option<usize>; 3]) -> 
     layout.check(images.as_ref(), filters.as_ref(), outputs.as_ref())?;
     let known = |dim: Dim| dim.expect("every number is given") as usize;
     let Layout { channels, image, window, stride, padding, .. } = layout;
-    Ok(Geometry { channels: known(channels), image: image.map(known), window: window.map(known), stride: stride.map(known), padding: padding.map(known) })
+    Ok(Geometry {
+        channels: known(channels),
+        image: image.map(known),
+        window: window.map(known),
+        stride: stride.map(known),
+        padding: padding.map(known),
+    })
 }
