@@ -44,14 +44,9 @@ impl<'s> Builder<'_, 's> {
         }
         let header = self.take_header(&outputs);
 
-        // The counter is a variable of its own. After the loop, its name means what it meant before.
-        let name = tree.variable.text.as_str();
-        let (outer, variable) = (self.variable(name), self.function().add_variable(name, false));
-        self.scope.insert(name.into(), variable);
+        let variable = self.variable(&tree.variable.text);
         self.kinds.insert(variable, Info::Scalar(None));
         let (body, ()) = self.nested(|builder| builder.statements(&tree.body));
-        self.scope.insert(name.into(), outer);
-        self.kinds.entry(outer).or_insert(Info::Any);
         let parallel = tree.parallel.then_some(parallel);
         self.push_control(
             tree.header,

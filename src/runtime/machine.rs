@@ -271,7 +271,7 @@ impl<'r> Machine<'r> {
     #[cold]
     fn unset(&self, frame: &Frame<'r>, slot: Slot) -> Halt {
         let name = &frame.unit.function(frame.function).variables[slot as usize].name;
-        let hint = "the branch or loop that assigns it did not run; a loop's counter, and what a parfor's body defines, end with the loop";
+        let hint = "the branch or loop that assigns it did not run, or it was assigned only inside a parfor";
         self.fail(frame, fault!("`{name}` has no value here").hint(hint))
     }
 }

@@ -46,8 +46,8 @@ pub struct Trace {
     pub step: Option<f64>,
     pub inner_counters: Vec<Atom>,
     pub accesses: [Vec<Access>; 2],
-    pub assumed_whole: Vec<VarId>,
-    pub assumed_bounded: Vec<(VarId, [usize; 2])>,
+    pub assumed_whole: Vec<Span>,
+    pub assumed_bounded: Vec<(Span, [usize; 2])>,
 }
 
 type Variables = FxHashMap<VarId, Polynomial>;
@@ -85,7 +85,7 @@ impl Trace {
             known,
         };
         let outputs = walk.dag(&parfor.dag);
-        let (mut first, step) = walk.counter_bounds(header.variable, &parfor.dag, &outputs, Assumptions::OwnBounds);
+        let (mut first, step) = walk.counter_bounds(parfor, &outputs, Assumptions::OwnBounds);
         // The step's sign is unknown, but its size is at least the step itself, and at least 1 if it is whole.
         let gaps: Vec<Polynomial> = match step.as_constant() {
             Some(step) => vec![Polynomial::constant(step.abs())],
@@ -124,17 +124,15 @@ impl Walk<'_> {
     /// What is known of a loop's counter, and its step. `needed` is the level from which its bounds may be assumed.
     fn counter_bounds(
         &mut self,
-        variable: VarId,
-        header: &Dag,
-        outputs: &[Polynomial],
+        block: &Block, outputs: &[Polynomial],
         needed: Assumptions,
     ) -> (Bounds, Polynomial) {
-        let (has_step, prover) = (header.output(2).info.is_given(), Prover::new(&self.trace.atoms, &[]));
+        let (has_step, prover) = (block.dag.output(2).info.is_given(), Prover::new(&self.trace.atoms, &[]));
         let step = if has_step { outputs[2].clone() } else { Polynomial::constant(1.0) };
         let mut whole = prover.is_whole(&step);
         if !whole && step.as_constant().is_none() && self.assumptions >= Assumptions::WholeSteps {
             whole = true;
-            self.trace.assumed_whole.push(variable);
+            self.trace.assumed_whole.push(block.origin.span);
         }
         let (from, to) = (&outputs[0], &outputs[1]);
         let descends = if has_step {
@@ -151,7 +149,7 @@ impl Walk<'_> {
         match () {
             () if ordered && exact => {}
             () if self.assumptions >= needed => {
-                self.trace.assumed_bounded.push((variable, if descends { [1, 0] } else { [0, 1] }))
+                self.trace.assumed_bounded.push((block.origin.span, if descends { [1, 0] } else { [0, 1] }))
             }
             () => bounds = Bounds { whole, ..Bounds::default() },
         }
@@ -175,7 +173,7 @@ impl Walk<'_> {
             match &block.control {
                 Control::Plain => {}
                 Control::For(header) => {
-                    let bounds = self.counter_bounds(header.variable, &block.dag, &outputs, Assumptions::AllBounds).0;
+                    let bounds = self.counter_bounds(block, &outputs, Assumptions::AllBounds).0;
                     self.conditional |= block.dag.output(2).info.is_given();
                     self.forget(&written);
                     let counter = self.atom(bounds);

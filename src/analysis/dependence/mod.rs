@@ -52,11 +52,8 @@ impl Analysis<'_> {
             defined.contains(variable.index())
                 && (carried.contains(variable.index()) || block.live.after.contains(variable.index()))
         };
-        let shared: Vec<VarId> = written_in(&header.body)
-            .into_iter()
-            .filter(|&variable| variable != header.variable)
-            .filter(outlives)
-            .collect();
+        let is_counter = |variable| variable == header.variable || results::writers(&header.body, variable).next().is_none();
+        let shared: Vec<VarId> = written_in(&header.body).into_iter().filter(|&variable| !is_counter(variable)).filter(outlives).collect();
         let results: Vec<(VarId, Merge)> =
             shared.iter().map(|&variable| (variable, results::merge_of(variable, &header.body))).collect();
         let problems = self.problems.len();
@@ -141,8 +138,8 @@ impl Analysis<'_> {
 fn record_assumptions(block: &mut Block, trace: &Trace) {
     each_block_mut(std::slice::from_mut(block), &mut |block| {
         if let Control::For(header) = &mut block.control {
-            header.assumed_whole |= trace.assumed_whole.contains(&header.variable);
-            let bounded = trace.assumed_bounded.iter().find(|assumed| assumed.0 == header.variable);
+            header.assumed_whole |= trace.assumed_whole.contains(&block.origin.span);
+            let bounded = trace.assumed_bounded.iter().find(|assumed| assumed.0 == block.origin.span);
             header.assumed_bounded = bounded.map(|assumed| assumed.1).or(header.assumed_bounded);
         }
     });

@@ -50,7 +50,7 @@ fn first_read(body: &[Block], variable: VarId, primitive: &str) -> Option<crate:
     })
 }
 
-fn writers(body: &[Block], variable: VarId) -> impl Iterator<Item = &Dag> {
+pub fn writers(body: &[Block], variable: VarId) -> impl Iterator<Item = &Dag> {
     each_block(body).map(|block| &block.dag).filter(move |dag| dag.writes.iter().any(|write| write.0 == variable))
 }
 
