@@ -12,6 +12,12 @@ use zip::ZipArchive;
 /// Our own scripts, laid over Apache's `scripts/` folder.
 const REPLACEMENTS: &str = "library";
 
+/// Slips of a word in a script, as file, wrong and right.
+const CORRECTIONS: &[(&str, &str, &str)] = &[
+    // A count of folds, which the declared type would turn into 1.
+    ("scripts/pipelines/scripts/enumerateLogical.dml", "Boolean cvk", "Integer cvk"),
+];
+
 pub fn pack(wheel: &[u8], out: &Path) -> Result<()> {
     let mut wheel = ZipArchive::new(Cursor::new(wheel))?;
     let mut jar = ZipArchive::new(Cursor::new(entry(&mut wheel, "systemds/SystemDS.jar")?))?;
@@ -22,6 +28,11 @@ pub fn pack(wheel: &[u8], out: &Path) -> Result<()> {
         if name.starts_with("scripts/") && name.ends_with(".dml") {
             files.insert(name, std::io::read_to_string(&mut file)?);
         }
+    }
+    for (name, wrong, right) in CORRECTIONS {
+        let text =
+            files.get_mut(*name).filter(|text| text.contains(wrong)).ok_or(format!("{name} no longer says {wrong}"))?;
+        *text = text.replace(wrong, right);
     }
     for name in ["LICENSE", "NOTICE"] {
         let text = entry(&mut wheel, &format!("systemds-3.4.0.dist-info/licenses/{name}"))?;

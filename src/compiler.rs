@@ -6,7 +6,7 @@ use crate::host::Host;
 use crate::ir::Program;
 use crate::optimize::{self, Record};
 use crate::resolve::{self, Callee, Sources, Supplied};
-use crate::syntax::Problem;
+use crate::syntax::{Problem, Span};
 
 /// Beyond a few, errors are mostly echoes of the first.
 const MAX_PROBLEMS: usize = 50;
@@ -27,6 +27,10 @@ pub struct Optimized {
 impl<'h> Compiler<'h> {
     pub fn new(name: &str, text: &str, options: &'h Options, host: &'h dyn Host) -> Compiler<'h> {
         Compiler { host, options, sources: Sources::new(name, text, host) }
+    }
+
+    pub fn start(&self) -> Span {
+        Span::new(self.sources.main().id, 0, 0)
     }
 
     /// The program, unless there are errors among the problems.

@@ -1,7 +1,8 @@
 //! Everything the core needs from the outside world. The core itself does no I/O.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub type Bytes = Arc<Vec<u8>>;
 
@@ -27,6 +28,43 @@ pub trait Host: Sync {
     /// Polled often. Once true, the run ends as soon as it can.
     fn is_cancelled(&self) -> bool {
         false
+    }
+}
+
+/// Files in memory, for a host that has no disk.
+#[derive(Default)]
+pub struct MemoryFiles {
+    given: BTreeMap<String, Bytes>,
+    written: Mutex<BTreeMap<String, Bytes>>,
+}
+
+impl MemoryFiles {
+    pub fn add(&mut self, path: &str, bytes: Bytes) {
+        self.given.insert(normalize(path), bytes);
+    }
+
+    pub fn read(&self, path: &str) -> io::Result<Bytes> {
+        let (path, written) = (normalize(path), self.written.lock().unwrap());
+        written.get(&path).or(self.given.get(&path)).cloned().ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    pub fn list(&self, path: &str) -> Option<Vec<String>> {
+        let (folder, written) = (normalize(path) + "/", self.written.lock().unwrap());
+        let inside =
+            self.given.keys().chain(written.keys()).filter_map(|path| path.strip_prefix(&folder)?.split('/').next());
+        Some(Vec::from_iter(inside.map(str::to_string).collect::<BTreeSet<_>>())).filter(|names| !names.is_empty())
+    }
+
+    pub fn write(&self, path: &str, bytes: Bytes) -> io::Result<()> {
+        if normalize(path).is_empty() || self.list(path).is_some() {
+            return Err(io::Error::other("it is a folder"));
+        }
+        self.written.lock().unwrap().insert(normalize(path), bytes);
+        Ok(())
+    }
+
+    pub fn written(&self) -> BTreeMap<String, Bytes> {
+        self.written.lock().unwrap().clone()
     }
 }
 

@@ -23,7 +23,7 @@ pub use host::Host;
 
 use compiler::{Compiler, Optimized};
 use runtime::{Halt, Profile};
-use syntax::{Problem, Span};
+use syntax::Problem;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -72,6 +72,11 @@ impl Compilation<'_> {
         own.map(|script| script.file.text.as_str()).or_else(|| resolve::library_text(file))
     }
 
+    /// For a failure that no part of the script is to blame for.
+    pub fn error_of_the_whole(&self, message: String, hint: &str) -> Diagnostic {
+        Diagnostic::new(&Problem::error(self.compiler.start(), message).hint(hint), &self.compiler.sources)
+    }
+
     /// Runs on the current rayon pool, and is quickest when called from inside it.
     pub fn run(&self) -> Outcome {
         let mut outcome =
@@ -99,7 +104,7 @@ fn guarded<T>(compiler: &Compiler<'_>, task: impl FnOnce() -> T) -> Result<T, Pr
             .map(String::as_str)
             .or(panic.downcast_ref::<&str>().copied())
             .unwrap_or("no message");
-        Problem::error(Span::new(compiler.sources.main().id, 0, 0), format!("internal error: {cause}"))
+        Problem::error(compiler.start(), format!("internal error: {cause}"))
             .hint("this is a fault in Hopscotch, not in the script")
     })
 }

@@ -5,10 +5,11 @@ use crate::data::{Result, Value, ensure, fault};
 use crate::ops::{Dim, Info, Shape};
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 /// May be called from any of the pool's threads, and from several at once.
-pub type Implementation = dyn Fn(&[Value]) -> Result<Vec<Value>> + Send + Sync;
+pub type Implementation = dyn Fn(&[Value]) -> Result<Vec<Value>> + Send + Sync + RefUnwindSafe;
 
 pub struct ExternalFunction {
     pub run: Box<Implementation>,
@@ -30,7 +31,9 @@ pub enum Size {
 
 impl ExternalFunction {
     /// Effectful, and of unknown shapes.
-    pub fn new(run: impl Fn(&[Value]) -> Result<Vec<Value>> + Send + Sync + 'static) -> ExternalFunction {
+    pub fn new(
+        run: impl Fn(&[Value]) -> Result<Vec<Value>> + Send + Sync + RefUnwindSafe + 'static,
+    ) -> ExternalFunction {
         ExternalFunction { run: Box::new(run), pure: false, shapes: Vec::new() }
     }
 }
@@ -56,7 +59,7 @@ impl External {
     pub fn call(&self, arguments: &[Value]) -> Result<Vec<Value>> {
         let infos: Vec<Info> = arguments.iter().map(Info::of).collect();
         let expected = self.result_infos(&infos.iter().collect::<Vec<_>>());
-        let results =
+        let mut results =
             (self.registered()?.run)(arguments).map_err(|fault| fault.within(format_args!("in {:?}", self.name)))?;
         ensure!(
             results.len() == expected.len(),
@@ -65,7 +68,10 @@ impl External {
             counted(results.len(), "result"),
             expected.len()
         );
-        for ((result, expected), number) in results.iter().zip(&expected).zip(1..) {
+        for ((result, expected), number) in results.iter_mut().zip(&expected).zip(1..) {
+            if let (Value::Scalar(scalar), Some(declared)) = (&mut *result, expected.scalar_type()) {
+                *scalar = scalar.convert(declared)?;
+            }
             ensure!(
                 result.is_set() && expected.admits(result),
                 "result {number} of {:?} is {}, but is declared as {}",

@@ -254,6 +254,8 @@ impl Info {
             (_, Some(ScalarType::Integer)) => "an integer".to_string(),
             (_, Some(scalar_type)) => format!("a {scalar_type}"),
             (Info::Matrix(shape), _) if shape.cells().is_some() => format!("a {shape} matrix"),
+            (Info::Frame(shape), _) if shape.cells().is_some() => format!("a {shape} frame"),
+            (Info::List(ListInfo { length: Some(length), .. }), _) => format!("a list of {length}"),
             _ => self.kind().map_or("nothing".to_string(), |kind| format!("a {kind}")),
         }
     }

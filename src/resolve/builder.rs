@@ -61,7 +61,8 @@ impl<'r, 's> Builder<'r, 's> {
             default_of: None,
             scope,
             kinds,
-            earlier_kinds: Vec::new(), frame_cells: FxHashSet::default(),
+            earlier_kinds: Vec::new(),
+            frame_cells: FxHashSet::default(),
             sequence: Sequence::default(),
         }
     }
@@ -195,11 +196,17 @@ impl<'r, 's> Builder<'r, 's> {
     pub fn is_frame_cell(&self, value: Handle) -> bool {
         let node = self.node(value);
         let from_frame = || matches!(self.info(Handle { node: node.inputs[0], ..value }), Info::Frame(_));
-        node.op.read().map_or_else(|| node.is("as.scalar") && from_frame(), |variable| self.frame_cells.contains(&variable))
+        node.op
+            .read()
+            .map_or_else(|| node.is("as.scalar") && from_frame(), |variable| self.frame_cells.contains(&variable))
     }
 
     pub fn write(&mut self, variable: VarId, value: Handle) {
-        _ = if self.is_frame_cell(value) { self.frame_cells.insert(variable) } else { self.frame_cells.remove(&variable) };
+        _ = if self.is_frame_cell(value) {
+            self.frame_cells.insert(variable)
+        } else {
+            self.frame_cells.remove(&variable)
+        };
         let (kind, node) = (self.info(value).without_sizes(), self.localize(value));
         self.earlier_kinds.extend(self.kinds.insert(variable, kind).map(|earlier| (variable, earlier)));
         self.sequence.current.insert(variable, node);

@@ -49,7 +49,8 @@ impl<'s> Builder<'_, 's> {
                 self.check_operands(operator, operands, span);
                 let result = self.primitive(operator, &operands, span);
                 // In SystemDS, arithmetic on a frame's cell gives a double even where the cell is an integer.
-                let widens = *self.info(result) == Info::Scalar(None) && operands.iter().any(|&operand| self.is_frame_cell(operand));
+                let widens = *self.info(result) == Info::Scalar(None)
+                    && operands.iter().any(|&operand| self.is_frame_cell(operand));
                 if widens { self.primitive("widen", &[result], span) } else { result }
             }
         }

@@ -96,7 +96,7 @@ impl Sources<'_> {
             let known =
                 builtin_names().chain(primitives).chain(["eval", "exists", "ifdef"]).map(|name| -> &str { name });
             Problem::error(span, format!("there is no function `{name}`"))
-                .maybe_hint(did_you_mean(name, own.chain(known)))
+                .maybe_hint(did_you_mean(name, own.chain(known).filter(|known| *known != name)))
         })
     }
 
@@ -240,7 +240,7 @@ impl<'s> Builder<'_, 's> {
         let function = self.resolver.bindings.externals.get(name).cloned();
         let external = External {
             name: name.as_str().into(),
-            results: results.iter().map(|port| port.info.clone()).collect(),
+            results: results.iter().map(|port| port.declared.as_argument(&Info::Any)).collect(),
             function,
         };
         let inputs: Vec<_> = parameters.iter().map(|port| self.read(port.variable, port.span)).collect();

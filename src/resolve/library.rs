@@ -38,7 +38,11 @@ pub fn get(position: usize) -> &'static Script {
     })
 }
 
+pub fn library_files() -> impl Iterator<Item = &'static str> {
+    INDEX.iter().map(|entry| entry.0)
+}
+
 /// The library functions that need no `source`.
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-    INDEX.iter().filter_map(|entry| entry.0.strip_prefix("scripts/builtin/")?.strip_suffix(".dml"))
+    library_files().filter_map(|name| name.strip_prefix("scripts/builtin/")?.strip_suffix(".dml"))
 }

@@ -122,11 +122,7 @@ impl Walk<'_> {
     }
 
     /// What is known of a loop's counter, and its step. `needed` is the level from which its bounds may be assumed.
-    fn counter_bounds(
-        &mut self,
-        block: &Block, outputs: &[Polynomial],
-        needed: Assumptions,
-    ) -> (Bounds, Polynomial) {
+    fn counter_bounds(&mut self, block: &Block, outputs: &[Polynomial], needed: Assumptions) -> (Bounds, Polynomial) {
         let (has_step, prover) = (block.dag.output(2).info.is_given(), Prover::new(&self.trace.atoms, &[]));
         let step = if has_step { outputs[2].clone() } else { Polynomial::constant(1.0) };
         let mut whole = prover.is_whole(&step);

@@ -25,7 +25,16 @@ fn are_disjoint(trace: &Trace, a: &Access, b: &Access) -> bool {
         .map(|[first, last]| last - first)
         .filter(|size| size.as_constant().is_none())
         .collect();
-    let facts: Vec<Polynomial> = facts.iter().flat_map(|size| loosened(trace, size)).collect();
+    let mut facts: Vec<Polynomial> = facts.iter().flat_map(|size| loosened(trace, size)).collect();
+    // A counter that has a value shows that its loop's bounds are in order.
+    let in_use = |counter: &&Atom| {
+        a.axes.iter().chain(&b.axes).flatten().flatten().any(|end| end.terms().any(|term| term.0.contains(counter)))
+    };
+    for bounds in
+        trace.inner_counters.iter().filter(in_use).chain([&trace.counters[0]]).map(|&counter| &trace.atoms[counter])
+    {
+        facts.extend(bounds.at_most.iter().flat_map(|high| bounds.at_least.iter().map(move |low| high - low)));
+    }
     let prover = Prover::new(&trace.atoms, &facts);
     a.axes.iter().zip(&b.axes).any(|axes| {
         let (Some([a_first, a_last]), Some([b_first, b_last])) = axes else { return false };

@@ -52,8 +52,10 @@ impl Analysis<'_> {
             defined.contains(variable.index())
                 && (carried.contains(variable.index()) || block.live.after.contains(variable.index()))
         };
-        let is_counter = |variable| variable == header.variable || results::writers(&header.body, variable).next().is_none();
-        let shared: Vec<VarId> = written_in(&header.body).into_iter().filter(|&variable| !is_counter(variable)).filter(outlives).collect();
+        let is_counter =
+            |variable| variable == header.variable || results::writers(&header.body, variable).next().is_none();
+        let shared: Vec<VarId> =
+            written_in(&header.body).into_iter().filter(|&variable| !is_counter(variable)).filter(outlives).collect();
         let results: Vec<(VarId, Merge)> =
             shared.iter().map(|&variable| (variable, results::merge_of(variable, &header.body))).collect();
         let problems = self.problems.len();

@@ -13,7 +13,10 @@ pub struct Ranked {
 impl Ranked {
     pub fn new(values: &[f64], weights: Option<&[f64]>) -> Result<Ranked> {
         let weight = |at: usize| weights.map_or(1.0, |weights| weights[at]);
-        ensure!((0..values.len()).all(|at| weight(at) >= 0.0), "weights must not be negative or NaN");
+        ensure!(
+            (0..values.len()).all(|at| (0.0..1e15).contains(&weight(at))),
+            "weights must be at least 0 and below 1e15"
+        );
         let mut order: Vec<(u64, u32)> = values.iter().map(|&value| sort_key(value)).zip(0..).collect();
         order.par_sort_unstable();
         let mut total = 0.0;

@@ -175,7 +175,10 @@ fn unary(op: UnaryOp, x: Value) -> Result<Value> {
 
 fn binary_shape(op: BinaryOp, a: &Info, b: &Info) -> Result<Info> {
     let with_scalar = |shape: Shape, scalar: &Info, at_zero: &dyn Fn(f64) -> f64| {
-        if scalar.scalar_type() == Some(ScalarType::Text) {
+        // A frame's cell may be the text of a number, but `+` with a string means joining.
+        if scalar.scalar_type() == Some(ScalarType::Text)
+            && (op == BinaryOp::Add || scalar.text().is_some() && scalar.double().is_none())
+        {
             return Err(fault!("a string and a matrix do not combine").hint("use `toString(X)` or `as.scalar(X)`"));
         }
         Ok(Info::Matrix(match scalar.double() {

@@ -122,7 +122,7 @@ fn only_scalar(value: &Value) -> Result<Scalar> {
         }
         Value::List(list) if list.items().len() == 1 => only_scalar(&list.items()[0]),
         Value::Scalar(scalar) => Ok(scalar.clone()),
-        _ => Err(fault!("expected one value, found {}", Info::of(value))),
+        _ => Err(fault!("expected one value, found {}", Info::of(value).describe())),
     }
 }
 

@@ -103,7 +103,7 @@ fn sequence(from: f64, to: f64, step: f64) -> Result<(u64, f64)> {
 fn fill(data: Value, rows: usize, cols: usize, by_row: bool) -> Result<Matrix> {
     let cells: Vec<f64> = match &data {
         Value::Matrix(_) => return reorganize::reshape(data.into_matrix()?, rows, cols, by_row),
-        Value::Scalar(Scalar::Text(text)) => {
+        Value::Scalar(Scalar::Text(text)) if data.double().is_err() => {
             text.split_whitespace().map(|word| Ok(Scalar::from(word).to_double()? + 0.0)).collect::<Result<_>>()?
         }
         Value::List(list) => {

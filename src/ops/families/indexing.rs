@@ -102,8 +102,7 @@ fn assigned_shape(x: &Info, value: &Info, bounds: [&Info; 4]) -> Result<Info> {
     let is_one_item = value.is_scalar() || matches!(x, Info::List(_)) && x.kind() != value.kind();
     if (if is_one_item { Shape::exact(1, 1) } else { value.shape() }).require(selected, "").is_err() {
         let hint = value.is_scalar().then(|| "to fill a range, assign `matrix(value, rows, cols)`".to_string());
-        let shown = if matches!(value, Info::Frame(_) | Info::List(_)) { value.to_string() } else { value.describe() };
-        return Err(fault!("the target is {selected}, but the value is {shown}").maybe_hint(hint));
+        return Err(fault!("the target is {selected}, but the value is {}", value.describe()).maybe_hint(hint));
     }
     Ok(match (x.items(), list_range(x, bounds)) {
         (Some(items), Some(range)) => {

@@ -19,7 +19,7 @@ pub fn define(all: &mut Registry) {
     .shape(|[a, b, weights, rows, cols, _]| {
         ensure!(!a.is_scalar() || !b.is_scalar(), "`A` or `B` must be a matrix");
         let observed = [a, b, weights].into_iter().try_fold(None, |count, input| unify(count, input.shape().cells()));
-        let observed = observed.ok_or_else(|| fault!("`A`, `B` and any `weights` must have as many cells, but are {a}, {b} and {weights}"))?;
+        let observed = observed.ok_or_else(|| fault!("`A`, `B` and any `weights` must have as many cells, but are {}", [a, b, weights].map(Info::describe).join(", ")))?;
         // A negative dimension is left to the labels.
         let size = |stated: &Info, labels: &Info| match stated.integer() {
             Some(size @ 0..) => Some(size as u64),

@@ -101,6 +101,7 @@ static METHODS: &[Method] = &[
     method("Math.max", 2, |x, _| binary(BinaryOp::Max, x)),
 
     // SystemDS's own helpers, which its library calls.
+    method("PorterStemmer.stem", 1, |x, _| Ok(Java::of_text(super::stem::stem(x[0].text()?)))),
     method("UtilFunctions.jaccardSim", 2, |x, _| Ok(Java::Double(shared_letters(x[0].text()?, x[1].text()?)))),
     method("UtilFunctions.getWordErrorRate", 2, |x, _| Ok(Java::Double(word_error_rate(x[0].text()?, x[1].text()?)))),
     method("UtilFunctions.getAsciiAtIdx", 2, |x, _| count(item(&letters(&x[0])?, &Java::Integer(x[1].integer()? - 1)).map_or(0, |&letter| letter as usize))),

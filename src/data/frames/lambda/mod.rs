@@ -4,6 +4,7 @@
 mod java;
 mod methods;
 mod parse;
+mod stem;
 
 pub use methods::compile_pattern;
 

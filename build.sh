@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Sets up what is missing, then builds target/release/hopscotch and the static site www/dist/.
+#
+#   ./build.sh          build
+#   ./build.sh serve    build the site and serve the playground (PORT, 8080 by default)
+#   ./build.sh test     run every check
+#   ./build.sh bench    build, then time the workloads beside SystemDS
+#
+# Tools and build files go to HOPSCOTCH_CACHE, by default ~/.cache/hopscotch.
+set -euo pipefail
+cd "$(dirname "$0")"
+source build/toolchain.sh
+
+build_native() {
+  cargo build --release --locked --bin hopscotch
+}
+
+build_site() {
+  need_node_modules
+  for_wasm wasm-pack build --target web --release --mode no-install --no-pack --out-dir www/pkg -- --locked
+  (cd www && npm run --silent build)
+}
+
+run_checks() {
+  need_browsers
+  cargo fmt --check
+  cargo clippy --locked --all-targets -- -D warnings
+  for_wasm cargo clippy --locked --target wasm32-unknown-unknown --lib --test browser -- -D warnings
+  cargo test --locked
+  for_wasm wasm-pack test --headless --chrome --firefox --mode no-install --test browser --locked
+  build_site
+  (cd www && npm run --silent lint && npm run --silent test)
+}
+
+case "${1:-build}" in
+  build) need_toolchain; build_native; build_site ;;
+  serve) need_toolchain; build_site; cd www && exec npx vite preview --port "${PORT:-8080}" ;;
+  test) need_toolchain; run_checks ;;
+  bench) need_toolchain; need_chromium; need_systemds; build_native; build_site; cd www && exec node bench/run.js "${@:2}" ;;
+  *) fail "usage: ./build.sh [serve|test|bench]" ;;
+esac

@@ -1,0 +1,135 @@
+//! One call of `compile` or `run`. Answers travel as JSON, which any thread can make.
+
+use super::externals::{self, Registration};
+use super::host::{BrowserHost, MAX_OUTPUT_BYTES, wake};
+use crate::data::Scalar;
+use crate::host::Bytes;
+use crate::optimize::Disabled;
+use crate::{Diagnostic, Options};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+use wasm_bindgen::prelude::*;
+
+const SCRIPT_NAME: &str = "main.dml";
+
+#[derive(Deserialize)]
+struct Request {
+    source: String,
+    args: BTreeMap<String, String>,
+    disable: Vec<String>,
+    seed: Option<f64>,
+    externals: BTreeMap<String, Registration>,
+}
+
+#[derive(Serialize)]
+struct Answer<'a, T> {
+    ok: bool,
+    diagnostics: &'a [Diagnostic],
+    #[serde(flatten)]
+    rest: BTreeMap<&'static str, T>,
+}
+
+fn answer(ok: bool, diagnostics: &[Diagnostic], key: &'static str, value: impl Serialize) -> String {
+    serde_json::to_string(&Answer { ok, diagnostics, rest: [(key, value)].into() }).expect("an answer is plain data")
+}
+
+/// A file's bytes in the module's memory, where several jobs can share them.
+#[wasm_bindgen]
+pub struct StoredFile(Bytes);
+
+#[wasm_bindgen]
+impl StoredFile {
+    #[wasm_bindgen(constructor)]
+    pub fn new(bytes: &js_sys::Uint8Array) -> Result<StoredFile, JsError> {
+        let mut copy = crate::data::zeroed(bytes.length().into())?;
+        bytes.copy_to(&mut copy);
+        Ok(StoredFile(Arc::new(copy)))
+    }
+}
+
+struct Task {
+    source: String,
+    options: Options,
+    host: BrowserHost,
+    answer: OnceLock<String>,
+}
+
+#[wasm_bindgen]
+pub struct Job(Arc<Task>);
+
+#[wasm_bindgen]
+impl Job {
+    #[wasm_bindgen(constructor)]
+    pub fn new(request: JsValue) -> Result<Job, JsError> {
+        let Request { source, args, disable, seed, externals } = serde_wasm_bindgen::from_value(request)?;
+        let explained = |(message, hint): (String, Option<String>)| {
+            JsError::new(&format!("{message}: {}", hint.unwrap_or_default()))
+        };
+        let disabled = Disabled::parse(disable.iter().map(String::as_str))
+            .map_err(|fault| explained(fault.into_message_and_hint()))?;
+        let mut options = Options { disabled, seed: seed.map(|seed| seed as i64 as u64), ..Options::default() };
+        options.bindings.arguments =
+            args.into_iter().map(|(name, text)| (name, Scalar::from_argument(&text))).collect();
+        options.bindings.externals = externals
+            .into_iter()
+            .map(|(name, registration)| (name.clone(), externals::function(name, registration)))
+            .collect();
+        Ok(Job(Arc::new(Task { source, options, host: BrowserHost::default(), answer: OnceLock::new() })))
+    }
+
+    #[wasm_bindgen(js_name = addFile)]
+    pub fn add_file(&mut self, path: &str, file: &StoredFile) {
+        Arc::get_mut(&mut self.0).expect("files come before the run").host.files.add(path, file.0.clone());
+    }
+
+    pub fn compile(&self) -> String {
+        let compilation = crate::compile(SCRIPT_NAME, &self.0.source, &self.0.options, &self.0.host);
+        answer(compilation.program().is_some(), &compilation.diagnostics, "plan", compilation.plan())
+    }
+
+    /// Returns at once if there is a pool to run on. Wakes the coordinator when `answer` is ready.
+    pub fn run(&self, on_pool: bool) {
+        let task = self.0.clone();
+        let run = move || {
+            task.answer.get_or_init(|| task.run());
+            wake();
+        };
+        if on_pool { rayon::spawn(run) } else { run() }
+    }
+
+    pub fn cancel(&self) {
+        self.0.host.cancelled.store(true, Relaxed);
+    }
+
+    /// What was printed since the last call.
+    #[wasm_bindgen(js_name = takeOutput)]
+    pub fn take_output(&self) -> String {
+        self.0.host.take_output()
+    }
+
+    pub fn answer(&self) -> Option<String> {
+        self.0.answer.get().cloned()
+    }
+
+    #[wasm_bindgen(js_name = writtenFiles)]
+    pub fn written_files(&self) -> js_sys::Map {
+        let add = |files: js_sys::Map, (path, bytes): (String, Bytes)| {
+            files.set(&path.into(), &js_sys::Uint8Array::from(&bytes[..]))
+        };
+        self.0.host.files.written().into_iter().fold(js_sys::Map::new(), add)
+    }
+}
+
+impl Task {
+    fn run(&self) -> String {
+        let compilation = crate::compile(SCRIPT_NAME, &self.source, &self.options, &self.host);
+        let mut outcome = compilation.run();
+        if self.host.printed_too_much() {
+            let message = format!("the script was stopped after printing {} MiB", MAX_OUTPUT_BYTES >> 20);
+            outcome.diagnostics.push(compilation.error_of_the_whole(message, "use `write` for large results"));
+        }
+        answer(outcome.ok && !self.host.printed_too_much(), &outcome.diagnostics, "profile", outcome.profile)
+    }
+}

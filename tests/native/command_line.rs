@@ -1,0 +1,102 @@
+//! The program as a shell sees it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+/// The exit status, stdout and stderr.
+fn hopscotch(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
+    let done = Command::new(env!("CARGO_BIN_EXE_hopscotch")).current_dir(folder).args(arguments).output().unwrap();
+    (done.status.code().unwrap(), String::from_utf8(done.stdout).unwrap(), String::from_utf8(done.stderr).unwrap())
+}
+
+fn anywhere(arguments: &[&str]) -> (i32, String, String) {
+    hopscotch(tempfile::tempdir().unwrap().path(), arguments)
+}
+
+#[test]
+fn arguments_are_typed_by_their_text() {
+    let arguments = [
+        "-args",
+        "-3",
+        "x y",
+        "-nvargs",
+        "rate=0.5",
+        "on=TRUE",
+        "-exec",
+        "singlenode",
+        "-s",
+        "print($1 * $rate + $2 + !$on)",
+    ];
+    assert_eq!(anywhere(&arguments), (0, "-1.5x yFALSE\n".into(), String::new()));
+}
+
+#[test]
+fn a_seed_fixes_unseeded_draws() {
+    let draw = |more: &[&str]| anywhere(&[&["-s", "print(sum(rand(rows=9, cols=9)))"], more].concat()).1;
+    assert_eq!(draw(&["-seed", "4"]), draw(&["-seed", "4", "--threads", "1", "--disable", "all"]));
+    assert_ne!(draw(&["-seed", "4"]), draw(&["-seed", "5"]));
+    assert_ne!(draw(&[]), draw(&[]));
+}
+
+#[test]
+fn an_error_names_each_frame_and_exits_with_1() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(
+        folder.path().join("job.dml"),
+        "f = function(Double x) {\n  if (x > 0) stop(\"too big\")\n}\nprint(\"first\")\nf(1)\n",
+    )
+    .unwrap();
+    let (status, stdout, stderr) = hopscotch(folder.path(), &["job.dml"]);
+    assert_eq!((status, stdout.as_str()), (1, "first\n"));
+    assert!(
+        ["error: too big", "job.dml:2:14", "called from job.dml:5:1"].iter().all(|part| stderr.contains(part)),
+        "{stderr}"
+    );
+}
+
+#[test]
+fn bad_usage_exits_with_2() {
+    let wrong: [&[&str]; 7] = [
+        &[],
+        &["nowhere.dml"],
+        &["-s"],
+        &["-s", "x=1", "--thread", "2"],
+        &["-s", "x=1", "--disable", "magic"],
+        &["-s", "x=1", "-exec", "spark"],
+        &["-s", "x=1", "-nvargs", "n"],
+    ];
+    for arguments in wrong {
+        let (status, stdout, stderr) = anywhere(arguments);
+        assert!(status == 2 && stdout.is_empty() && stderr.starts_with("hopscotch: "), "{arguments:?}");
+    }
+}
+
+#[test]
+fn explaining_and_checking() {
+    let with = |flags: &[&str]| {
+        anywhere(
+            &[&["-s", "X = rand(rows=3, cols=2, seed=1)\nprint(\"ran \" + (sum(X %*% t(X) + 1) > 0))"], flags].concat(),
+        )
+        .1
+    };
+    assert_eq!(with(&["--check"]), "");
+    assert!(
+        with(&["-explain", "hops"]).contains(" : 3 x 3\n") && with(&["-explain"]).ends_with("return\n\nran TRUE\n")
+    );
+    assert!(with(&["-stats", "30"]).contains("rand at main.dml:1:5"));
+    let plan: serde_json::Value = serde_json::from_str(&with(&["--plan-json"])).unwrap();
+    assert_eq!(plan["functions"][0]["blocks"][0]["nodes"][0]["shape"], "3 x 2");
+}
+
+#[test]
+fn a_failed_write_leaves_what_was_there() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |value: &str, path: &str, format: &str| {
+        hopscotch(folder.path(), &["-s", &format!("X = {value}\nwrite(X, \"{path}\", format=\"{format}\")")]).0
+    };
+    assert_eq!(write("seq(1, 2)", "out/x.csv", "csv"), 0);
+    assert_eq!((write("as.frame(\"a\")", "out/x.csv", "mm"), write("seq(1, 3)", "out", "csv")), (1, 1));
+    assert_eq!(fs::read_to_string(folder.path().join("out/x.csv")).unwrap(), "1.0\n2.0\n");
+    assert_eq!(fs::read_dir(folder.path().join("out")).unwrap().count(), 2);
+}

@@ -1,0 +1,57 @@
+//! The cases in `tests/conformance/`, optimized on several threads and unoptimized on one.
+
+use crate::support::*;
+use hopscotch::Options;
+use hopscotch::data::Scalar;
+use std::fs;
+use std::path::Path;
+
+fn failure(path: &Path, mut options: Options, threads: usize) -> Option<String> {
+    let script = fs::read_to_string(path).unwrap();
+    let words =
+        script.lines().find_map(|line| line.strip_prefix("# args:")).unwrap_or_default().replace("{tmp}", "tmp");
+    for (word, position) in words.split_whitespace().skip(1).zip(1..) {
+        let (name, text) =
+            word.split_once('=').map_or((position.to_string(), word), |(name, text)| (name.to_string(), text));
+        options.bindings.arguments.insert(name, Scalar::from_argument(text));
+    }
+    let ran = TestHost { folder: path.parent().map(Into::into), ..TestHost::default() }.run(&script, &options, threads);
+    match (fs::read_to_string(path.with_extension("err")), ran.error()) {
+        (Ok(expected), Some(error)) => {
+            let mut places = std::iter::once(&error.place).chain(&error.trace).filter(|place| place.file == "main.dml");
+            (!places.any(|place| expected.trim() == format!("line {}", place.line))).then(|| ran.messages())
+        }
+        (Ok(_), None) => Some("was not refused".into()),
+        (Err(_), Some(_)) => Some(ran.messages()),
+        (Err(_), None) => difference(&fs::read_to_string(path.with_extension("out")).unwrap(), &ran.printed),
+    }
+}
+
+fn check_all(disabled: &str, threads: usize) {
+    let folders = fs::read_dir(project_path("tests/conformance")).unwrap().map(|entry| entry.unwrap().path());
+    let cases: Vec<_> = folders.filter(|folder| folder.is_dir()).flat_map(|folder| scripts_in(&folder)).collect();
+    assert!(cases.len() >= 200);
+    let failures = cases
+        .iter()
+        .filter_map(|case| Some(format!("{}: {}\n", case.display(), failure(case, without(disabled), threads)?)));
+    let failures: String = failures.collect();
+    assert!(failures.is_empty(), "without [{disabled}]:\n{failures}");
+}
+
+#[test]
+fn optimized_on_three_threads() {
+    check_all("", 3);
+}
+
+#[test]
+fn unoptimized_on_one_thread() {
+    check_all("all", 1);
+}
+
+#[test]
+fn the_examples_run() {
+    for example in scripts_in(&project_path("www/examples")) {
+        let ran = run(&fs::read_to_string(&example).unwrap());
+        assert!(!ran.output().is_empty() && ran.messages().is_empty(), "{}: {}", example.display(), ran.messages());
+    }
+}

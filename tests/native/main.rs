@@ -1,0 +1,14 @@
+//! The tests that run natively, in one program so that the crate is linked once.
+
+#![cfg(not(target_arch = "wasm32"))]
+
+mod command_line;
+mod conformance;
+mod dependence;
+mod diagnostics;
+mod externals;
+mod files;
+mod library;
+mod parfor;
+mod primitives;
+mod support;

@@ -1,0 +1,37 @@
+// `./build.sh bench [BENCHMARK...] [WORKLOAD...]`: all of either kind, unless some are named.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { chromium } from "@playwright/test";
+import { launchOptions } from "../tests/browser-flags.js";
+import { serveSite } from "../tests/site.js";
+import { speed } from "./speed.js";
+
+const BENCHMARKS = { speed };
+
+function chosen(names) {
+  const named = names.filter((name) => process.argv.includes(name));
+  return named.length > 0 ? named : names;
+}
+
+const read = (name) => readFileSync(`bench/workloads/${name}`, "utf8");
+const names = readdirSync("bench/workloads").flatMap((file) => (file.endsWith(".dml") ? [file.slice(0, -4)] : []));
+const workloads = chosen(names).map((name) => ({ name, source: read(`${name}.dml`), result: read(`${name}.result`) }));
+const [site, browser] = await Promise.all([serveSite(), chromium.launch(launchOptions)]);
+
+/** A page with a new `engine`, in place of the last one. */
+async function freshPage() {
+  await Promise.all(browser.contexts().map((context) => context.close()));
+  const page = await browser.newPage();
+  await page.goto(`${site.url}blank.html`);
+  await page.evaluate(async () => {
+    globalThis.engine = await (await import("/hopscotch.js")).createEngine();
+  });
+  return page;
+}
+
+for (const name of chosen(Object.keys(BENCHMARKS))) {
+  console.log(`\n# ${name}`);
+  await BENCHMARKS[name]({ workloads, freshPage });
+}
+await browser.close();
+site.close();

@@ -1,0 +1,42 @@
+// The workloads in Chromium and natively, beside SystemDS. The best of three runs counts.
+
+import { execFileSync } from "node:child_process";
+import { sameOutput } from "../tests/same-output.js";
+import { runSystemDS } from "./systemds.js";
+
+const RUNS = 3;
+
+function natively(source) {
+  const start = performance.now();
+  const stdout = execFileSync("../target/release/hopscotch", ["-s", source], { encoding: "utf8" });
+  return { stdout, seconds: (performance.now() - start) / 1000 };
+}
+
+async function inBrowser(page, source) {
+  return page.evaluate(async (source) => {
+    const start = performance.now();
+    const { stdout } = await engine.run(source);
+    return { stdout, seconds: (performance.now() - start) / 1000 };
+  }, source);
+}
+
+export async function speed({ workloads, freshPage }) {
+  const table = {};
+  for (const { name, source, result } of workloads) {
+    const best = { chromium: Infinity, native: Infinity, systemds: Infinity };
+    const record = (engine, { stdout, seconds }) => {
+      if (sameOutput(result, stdout.trimEnd().split("\n").at(-1))) best[engine] = Math.min(best[engine], seconds);
+      else if (engine !== "systemds") throw new Error(`${name} gave a wrong result on ${engine}: ${stdout}`);
+    };
+    for (let run = 0; run < RUNS; run++) {
+      record("chromium", await inBrowser(await freshPage(), source));
+      record("native", natively(source));
+      for (const fused of [false, true]) record("systemds", runSystemDS(source, { fused }));
+    }
+    const row = { ...best, "speed-up": best.systemds / best.chromium };
+    table[name] = Object.fromEntries(Object.entries(row).map(([key, value]) => [key, Number(value.toPrecision(3))]));
+  }
+  console.table(table);
+  const logs = Object.values(table).map((row) => Math.log(row["speed-up"]));
+  console.log(`geometric mean ${Math.exp(logs.reduce((sum, own) => sum + own) / logs.length).toFixed(2)}`);
+}

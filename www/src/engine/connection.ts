@@ -1,0 +1,98 @@
+// The caller's end of the coordinator. It starts one when needed, and replaces one that is stuck or has crashed.
+
+import type { Externals, FromCoordinator, Request, ToCoordinator } from "./protocol.js";
+
+/** A run looks for a cancellation between operators. Inside a longer one, its workers are ended instead. */
+const PATIENCE_MS = 300;
+
+export type Reply = Exclude<FromCoordinator, { kind: "ready" | "output" }> | { kind: "aborted" };
+
+interface Call {
+  message: ToCoordinator & { id: number };
+  onOutput?: (text: string) => void;
+  settle: (reply: Reply) => void;
+}
+
+export class Connection {
+  #worker: Worker | undefined;
+  #calls = new Map<number, Call>();
+  #nextId = 0;
+  #onStart: ((failure?: string) => void) | undefined;
+
+  constructor(
+    private workers: number,
+    private externals: Externals,
+  ) {}
+
+  start(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#onStart = (failure) => (failure ? reject(new Error(`Hopscotch could not start: ${failure}`)) : resolve());
+      this.#connect();
+    });
+  }
+
+  send(kind: "compile" | "run", request: Request, signal?: AbortSignal, onOutput?: Call["onOutput"]): Promise<Reply> {
+    if (signal?.aborted) return Promise.resolve({ kind: "aborted" });
+    return new Promise((resolve) => {
+      const id = this.#nextId++;
+      const abort = (): void => (kind === "run" ? this.#cancel(id) : settle({ kind: "aborted" }));
+      const settle = (reply: Reply): void => {
+        signal?.removeEventListener("abort", abort);
+        this.#calls.delete(id);
+        resolve(reply);
+      };
+      const message = { kind, id, request };
+      this.#connect().postMessage(message);
+      this.#calls.set(id, { message, onOutput, settle });
+      signal?.addEventListener("abort", abort);
+    });
+  }
+
+  close(reply: Reply = { kind: "aborted" }): void {
+    this.#disconnect();
+    for (const call of this.#calls.values()) call.settle(reply);
+  }
+
+  #disconnect(): void {
+    if (this.#worker) this.#worker.onmessage = null;
+    this.#worker?.terminate();
+    this.#worker = undefined;
+  }
+
+  #connect(): Worker {
+    if (!this.#worker) {
+      this.#worker = new Worker(new URL("./coordinator.ts", import.meta.url), { type: "module" });
+      this.#worker.onmessage = ({ data }: MessageEvent<FromCoordinator>) => this.#receive(data);
+      this.#worker.onerror = (event) => this.#receive({ kind: "crashed", message: event.message ?? "no worker" });
+      this.#worker.postMessage({
+        kind: "start",
+        workers: this.workers,
+        externals: this.externals,
+      } satisfies ToCoordinator);
+    }
+    return this.#worker;
+  }
+
+  #receive(message: FromCoordinator): void {
+    if (message.kind === "ready") this.#onStart?.();
+    else if (message.kind === "output") this.#calls.get(message.id)?.onOutput?.(message.text);
+    else if (message.kind !== "crashed") this.#calls.get(message.id)?.settle(message);
+    else {
+      this.#onStart?.(message.message);
+      this.close(message);
+    }
+  }
+
+  #cancel(id: number): void {
+    this.#worker?.postMessage({ kind: "cancel", id } satisfies ToCoordinator);
+    const force = (): void => {
+      const stuck = this.#calls.get(id);
+      if (!stuck) return;
+      this.#disconnect();
+      stuck.settle({ kind: "aborted" });
+      for (const { message } of this.#calls.values()) this.#connect().postMessage(message);
+    };
+    // Without a pool the coordinator is itself running the script, and cannot hear.
+    setTimeout(force, this.workers > 0 ? PATIENCE_MS : 0);
+  }
+}

@@ -1,0 +1,102 @@
+// The worker that owns the WebAssembly instance. It compiles, starts runs on the pool and passes on their output.
+
+import { buildPool, initSync, Job, reportPanics, StoredFile } from "../../pkg/hopscotch.js";
+import moduleUrl from "../../pkg/hopscotch_bg.wasm?url";
+import { provideImports } from "./imports.js";
+import type { Externals, FromCoordinator, FromPoolWorker, Request, ToCoordinator, ToPoolWorker } from "./protocol.js";
+
+/** Output from the pool is passed on at most this often, so a chatty loop cannot flood the page. */
+const OUTPUT_INTERVAL_MS = 20;
+
+const send = (message: FromCoordinator, transfer: Transferable[] = []): void => postMessage(message, { transfer });
+
+let externals: Externals = {};
+let hasPool = false;
+let running: { id: number; job: Job } | undefined;
+let blobs = new Map<number, StoredFile>();
+let pause: number | undefined;
+
+function look(): void {
+  if (!running) return;
+  const { id, job } = running;
+  const json = job.answer();
+  if (json === undefined && pause !== undefined) return;
+  const text = job.takeOutput();
+  if (text) send({ kind: "output", id, text });
+  if (json !== undefined) {
+    const files = job.writtenFiles() as Map<string, Uint8Array<ArrayBuffer>>;
+    const buffers = Array.from(files.values(), (bytes) => bytes.buffer);
+    send({ kind: "answer", id, json, files }, buffers);
+    running = undefined;
+    // Without a pool, this is still inside the job's own `run`.
+    queueMicrotask(() => job.free());
+  } else if (text && hasPool) {
+    pause = setTimeout(() => {
+      pause = undefined;
+      look();
+    }, OUTPUT_INTERVAL_MS);
+  }
+}
+
+function startPoolWorker(message: ToPoolWorker): Promise<void> {
+  const worker = new Worker(new URL("./pool-worker.ts", import.meta.url), { type: "module" });
+  worker.onerror = () => send({ kind: "crashed", message: "a worker could not be loaded" });
+  worker.postMessage(message);
+  return new Promise((resolve) => {
+    worker.onmessage = ({ data }: MessageEvent<FromPoolWorker>) => {
+      if (data.kind === "crashed") send(data);
+      else if (data.kind === "ready") resolve();
+      else look();
+    };
+  });
+}
+
+async function start(workers: number): Promise<void> {
+  const [module] = await Promise.all([WebAssembly.compileStreaming(fetch(moduleUrl)), provideImports(externals, look)]);
+  const { memory } = initSync({ module });
+  reportPanics();
+  await Promise.all(Array.from({ length: workers }, () => startPoolWorker({ module, memory, externals })));
+  buildPool(workers);
+  hasPool = workers > 0;
+  send({ kind: "ready" });
+}
+
+async function prepare({ files, ...request }: Request): Promise<Job> {
+  const job = new Job({ ...request, externals });
+  const kept = new Map<number, StoredFile>();
+  for (const [path, { content, key }] of Object.entries(files)) {
+    const known = key === undefined ? undefined : blobs.get(key);
+    const file = known ?? new StoredFile(new Uint8Array(await new Blob([content as BlobPart]).arrayBuffer()));
+    job.addFile(path, file);
+    if (key === undefined) file.free();
+    else for (const map of [kept, blobs]) map.set(key, file);
+  }
+  for (const [key, file] of blobs) if (!kept.has(key)) file.free();
+  blobs = kept;
+  return job;
+}
+
+async function handle(message: ToCoordinator): Promise<void> {
+  if (message.kind === "start") {
+    externals = message.externals;
+    return start(message.workers);
+  }
+  const { id } = message;
+  if (message.kind === "cancel") return running?.id === id ? running.job.cancel() : undefined;
+  const job = await prepare(message.request).catch((error: Error) =>
+    send({ kind: "refused", id, message: error.message }),
+  );
+  if (job && message.kind === "run") {
+    running = { id, job };
+    job.run(hasPool);
+  } else if (job) {
+    send({ kind: "answer", id, json: job.compile() });
+    job.free();
+  }
+}
+
+// One at a time, so that a cancellation cannot overtake the run that it is for.
+let queue = Promise.resolve();
+addEventListener("message", ({ data }: MessageEvent<ToCoordinator>) => {
+  queue = queue.then(() => handle(data)).catch((error) => send({ kind: "crashed", message: String(error) }));
+});

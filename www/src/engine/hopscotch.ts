@@ -1,0 +1,93 @@
+// Compiles and runs DML in web workers. The caller's thread only passes messages.
+
+import { Connection, type Reply } from "./connection.js";
+import type { FileContent, Request } from "./protocol.js";
+import type { Compiled, Diagnostic, Engine, EngineOptions, Options, Outcome } from "./types.js";
+
+export type * from "./types.js";
+
+/** Each thread takes 16 MiB of the module's 4 GiB for its stack. */
+const MAX_THREADS = 32;
+
+export async function createEngine({ threads, externals = {} }: EngineOptions = {}): Promise<Engine> {
+  if (threads !== undefined && !(Number.isInteger(threads) && threads > 0)) {
+    throw new RangeError(`threads must be a positive whole number, not ${threads}`);
+  }
+  const workers = crossOriginIsolated ? Math.min(threads ?? navigator.hardwareConcurrency, MAX_THREADS) : 0;
+  const located = mapValues(externals, (own) => ({ ...own, module: new URL(own.module, location.href).href }));
+  const connection = new Connection(workers, located);
+  await connection.start();
+  let lastRun: Promise<unknown> = Promise.resolve();
+
+  async function compile(source: string, options: Options = {}): Promise<Compiled> {
+    const reply = await connection.send("compile", request(source, options), options.signal);
+    return { plan: null, ...read(reply) };
+  }
+
+  async function run(source: string, options: Options = {}): Promise<Outcome> {
+    const { signal, onOutput } = options;
+    const [earlier, own] = [lastRun, request(source, options)];
+    let stdout = "";
+    const collect = (text: string): void => {
+      stdout += text;
+      onOutput?.(text);
+    };
+    const replied = untilAborted(earlier, signal).then(() => connection.send("run", own, signal, collect));
+    lastRun = Promise.allSettled([earlier, replied]);
+    const reply = await replied;
+    const files = Object.fromEntries((reply.kind === "answer" && reply.files) || []);
+    return {
+      profile: { seconds: 0, threads: workers || 1, operators: [], parfors: [] },
+      ...read(reply),
+      stdout,
+      files,
+    };
+  }
+
+  return { threads: workers || 1, compile, run, close: () => connection.close() };
+}
+
+function mapValues<A, B>(record: Record<string, A>, change: (value: A) => B): Record<string, B> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
+}
+
+function untilAborted(promise: Promise<unknown>, signal?: AbortSignal): Promise<unknown> {
+  return new Promise((resolve) => {
+    if (signal?.aborted) resolve(undefined);
+    signal?.addEventListener("abort", resolve, { once: true });
+    promise.then(resolve);
+  });
+}
+
+const blobKeys = new WeakMap<Blob, number>();
+let nextBlobKey = 0;
+
+function request(source: string, { args = {}, files = {}, disable = [], seed }: Options): Request {
+  const keyed = (content: FileContent["content"]): FileContent => {
+    if (!(content instanceof Blob)) return { content };
+    if (!blobKeys.has(content)) blobKeys.set(content, nextBlobKey++);
+    return { content, key: blobKeys.get(content) };
+  };
+  const spelled = (value: unknown): string =>
+    typeof value === "boolean" ? String(value).toUpperCase() : String(value);
+  return { source, args: mapValues(args, spelled), files: mapValues(files, keyed), disable, seed };
+}
+
+function read(reply: Reply): { ok: boolean; diagnostics: Diagnostic[] } {
+  switch (reply.kind) {
+    case "answer":
+      return JSON.parse(reply.json);
+    case "aborted":
+      return { ok: false, diagnostics: [] };
+    case "refused":
+      throw new Error(reply.message);
+    case "crashed": {
+      const place = { file: "main.dml", line: 1, column: 1, endLine: 1, endColumn: 1, labels: [], trace: [] };
+      const hint = "most likely it ran out of memory: a browser allows 4 GiB";
+      return {
+        ok: false,
+        diagnostics: [{ severity: "error", message: `the engine stopped: ${reply.message}`, hint, ...place }],
+      };
+    }
+  }
+}

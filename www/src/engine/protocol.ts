@@ -1,0 +1,42 @@
+// The messages between the caller's thread, the coordinator and the pool's workers.
+
+import type { External } from "./types.js";
+
+/** With absolute module URLs, as text. */
+export type Externals = Record<string, External & { module: string }>;
+
+export interface FileContent {
+  content: string | Uint8Array | ArrayBuffer | Blob;
+  /** The same for the same `Blob`, which cannot have changed. */
+  key?: number;
+}
+
+export interface Request {
+  source: string;
+  args: Record<string, string>;
+  files: Record<string, FileContent>;
+  disable: string[];
+  seed?: number;
+}
+
+export type ToCoordinator =
+  | { kind: "start"; workers: number; externals: Externals }
+  | { kind: "compile" | "run"; id: number; request: Request }
+  | { kind: "cancel"; id: number };
+
+export type FromCoordinator =
+  | { kind: "ready" }
+  | { kind: "output"; id: number; text: string }
+  | { kind: "answer"; id: number; json: string; files?: Map<string, Uint8Array<ArrayBuffer>> }
+  /** The request itself is at fault. */
+  | { kind: "refused"; id: number; message: string }
+  /** The instance cannot go on. */
+  | { kind: "crashed"; message: string };
+
+export interface ToPoolWorker {
+  module: WebAssembly.Module;
+  memory: WebAssembly.Memory;
+  externals: Externals;
+}
+
+export type FromPoolWorker = { kind: "ready" | "wake" } | { kind: "crashed"; message: string };

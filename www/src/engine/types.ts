@@ -1,0 +1,159 @@
+// The JavaScript interface. Fields may be added; none changes its meaning.
+
+export interface EngineOptions {
+  /** How many threads run a script. Every core by default, and one on a page that is not cross-origin isolated. */
+  threads?: number;
+  /** What `externalFunction ... implemented in (classname="name")` may call, by name. */
+  externals?: Record<string, External>;
+}
+
+export interface Engine {
+  readonly threads: number;
+  /** Works during a run too, if there are threads. */
+  compile(source: string, options?: Options): Promise<Compiled>;
+  /** Runs wait for each other. An error in the script resolves with `ok: false`, and so does an abort. */
+  run(source: string, options?: Options): Promise<Outcome>;
+  /** Ends the workers. A later call starts new ones. */
+  close(): void;
+}
+
+export interface Options {
+  /** The values of `$name` and `$1`, typed by their text. */
+  args?: Record<string, string | number | boolean>;
+  /** What `read` and `source` see. A `Blob` is loaded once however often it is passed. The script is `main.dml`. */
+  files?: Record<string, string | Uint8Array | ArrayBuffer | Blob>;
+  /** Optimizer passes to turn off, or `["all"]`. */
+  disable?: string[];
+  /** Fixes the numbers that `rand` and `sample` draw where the script gives no seed. */
+  seed?: number;
+  signal?: AbortSignal;
+  /** Gets the output piece by piece, as it is printed. */
+  onOutput?: (text: string) => void;
+}
+
+export interface Compiled {
+  ok: boolean;
+  diagnostics: Diagnostic[];
+  /** `null` if there are errors. */
+  plan: Plan | null;
+}
+
+export interface Outcome {
+  ok: boolean;
+  diagnostics: Diagnostic[];
+  stdout: string;
+  /** The files that the script wrote. */
+  files: Record<string, Uint8Array<ArrayBuffer>>;
+  profile: Profile;
+}
+
+/** Lines and columns count from 1, and columns count code points. The end is just past the last one. */
+export interface Place {
+  file: string;
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+export interface Diagnostic extends Place {
+  severity: "error" | "warning";
+  message: string;
+  hint?: string;
+  /** Remarks on this place and on others that take part. */
+  labels: (Place & { message: string })[];
+  /** The calls that led here, innermost first. */
+  trace: Place[];
+}
+
+export interface Plan {
+  /** The main program first. */
+  functions: PlanFunction[];
+  decisions: Decision[];
+}
+
+export interface PlanFunction {
+  name: string;
+  signature: string;
+  place: Place;
+  inLibrary: boolean;
+  blocks: PlanBlock[];
+}
+
+export interface PlanBlock {
+  /** Counts the function's blocks in source order. */
+  id: number;
+  kind: "block" | "if" | "while" | "for" | "parfor";
+  place: Place;
+  /** A plain block's operators, or those of the header. */
+  nodes: PlanNode[];
+  notes: string[];
+  bodies: { label: string; blocks: PlanBlock[] }[];
+}
+
+export interface PlanNode {
+  /** Within its block. */
+  id: number;
+  kind: "variable" | "constant" | "operator" | "call";
+  label: string;
+  /** Each is another node, or a constant. */
+  arguments: { name?: string; node?: number; constant?: string }[];
+  /** What is known of its value: `100 x 3`, `double`... */
+  shape: string;
+  rows?: number;
+  cols?: number;
+  /** The variables that it is assigned to, or its part in a header: `condition`, `from`... */
+  outputs: string[];
+  /** For a call, the function's position in the plan. */
+  callee?: number;
+  place: Place;
+  /** The calls through which it was inlined, innermost first. */
+  trace?: Place[];
+}
+
+/** Something that the optimizer did, or declined to do. */
+export interface Decision {
+  pass: string;
+  function: string;
+  place: Place;
+  applied: boolean;
+  what: string;
+  why: string;
+}
+
+export interface Profile {
+  seconds: number;
+  threads: number;
+  /** Slowest first. `seconds` is summed over threads. */
+  operators: (Place & { name: string; trace: Place[]; count: number; seconds: number })[];
+  /** `workers` is the most that took iterations in one run of the loop. */
+  parfors: (Place & { runs: number; iterations: number; workers: number })[];
+}
+
+/**
+ * A function that each worker imports. It takes `ExternalValue`s and must answer at once: with its
+ * one result, or with an array of its results.
+ */
+export interface External {
+  module: string | URL;
+  /** `default` unless given. */
+  export?: string;
+  /** The same arguments always give the same results, and nothing else happens. */
+  pure?: boolean;
+  /** For each result. A broken promise is an error. */
+  shapes?: { rows?: ExternalSize; cols?: ExternalSize }[];
+}
+
+/** Arguments count from 0. */
+export type ExternalSize = number | { rowsOf: number } | { colsOf: number };
+
+export type ExternalValue =
+  | number
+  | boolean
+  | string
+  /** A matrix, row by row. */
+  | { rows: number; cols: number; values: Float64Array }
+  /** A frame. */
+  | { names?: string[]; columns: (number | boolean | string | null)[][] }
+  /** A list. */
+  | ExternalValue[];

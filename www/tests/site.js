@@ -1,0 +1,32 @@
+// Serves www/dist on a free local port, for the tests and the benchmarks.
+
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname } from "node:path";
+
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".wasm": "application/wasm",
+  ".svg": "image/svg+xml",
+};
+const ISOLATION = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
+
+/** `blank.html` is an empty page, and `extra` gives further files by name. */
+export async function serveSite({ isolated = true, prefix = "/", extra = {} } = {}) {
+  const server = createServer(async (request, response) => {
+    const name = new URL(request.url, "http://localhost").pathname.slice(prefix.length) || "index.html";
+    const body =
+      { "blank.html": "", ...extra }[name] ??
+      (await readFile(new URL(`../dist/${name}`, import.meta.url)).catch(() => null));
+    response.writeHead(body === null ? 404 : 200, {
+      "Content-Type": TYPES[extname(name)] ?? "text/plain",
+      ...(isolated && ISOLATION),
+    });
+    response.end(body);
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const close = () => server.close().closeAllConnections();
+  return { url: `http://127.0.0.1:${server.address().port}${prefix}`, close };
+}
