@@ -7,8 +7,8 @@ use crate::data::{Frame, Matrix, Result, Sparse, ensure, fault};
 use std::fmt::Write;
 
 /// The row numbers under which a frame's column notes are kept.
-const IMPUTED_ROW: &str = "-1";
-const DISTINCT_ROW: &str = "-2";
+const IMPUTED_ROW: &str = "-2";
+const DISTINCT_ROW: &str = "-1";
 
 fn dimensions(settings: &Settings) -> Result<(usize, usize)> {
     settings.count("rows")?.zip(settings.count("cols")?).ok_or_else(|| {
@@ -51,13 +51,15 @@ pub fn read_matrix(text: &str, settings: &Settings) -> Result<Matrix> {
 
 pub fn read_frame(text: &str, settings: &Settings) -> Result<Frame> {
     let (rows, cols) = dimensions(settings)?;
-    let mut frame = Frame::from_fn(rows, &settings.column_types(cols)?, |_, _| None)?;
+    let types = settings.column_types(cols)?;
+    // A cell that is left out is missing text, or else zero.
+    let mut frame = Frame::from_fn(rows, &types, |_, col| (!types[col].is_textual()).then_some(0.0.into()))?;
     let mut notes = vec![crate::data::Notes::default(); cols];
     let mut store = |line: &str| {
         let [row, col, value] = split(line)?;
         let col = lines::position(col, "column", cols)?;
         match row {
-            IMPUTED_ROW => notes[col].imputed = Some(value.to_string().into()),
+            IMPUTED_ROW => notes[col].imputed = (value != "null").then(|| value.to_string().into()),
             DISTINCT_ROW => notes[col].distinct = value.parse().ok(),
             _ => frame.set(lines::position(row, "row", rows)?, col, &Some(value.into()))?,
         }
@@ -87,7 +89,8 @@ pub fn write_frame(frame: &Frame) -> Result<String> {
         column.notes.distinct.iter().for_each(|count| _ = writeln!(out, "{DISTINCT_ROW} {number} {count}"));
     }
     for (row, col) in (0..frame.rows()).flat_map(|row| (0..frame.cols()).map(move |col| (row, col))) {
-        if let Some(text) = frame.text(row, col).filter(|text| !text.trim().is_empty()) {
+        let missing = || (!frame.columns()[col].cell_type.is_textual()).then(|| "NaN".to_string().into());
+        if let Some(text) = frame.text(row, col).or_else(missing).filter(|text| !text.trim().is_empty()) {
             ensure!(
                 !text.contains(['\n', '\r']),
                 "cell [{}, {}] holds a line break, which only csv and binary can keep",

@@ -6,7 +6,7 @@ use crate::data::text::double::shortest;
 use crate::data::{MAX_DIMENSION, Matrix, Result, ensure, fault};
 use std::fmt::Write;
 
-fn separators(settings: &Settings) -> Result<(String, String)> {
+pub fn separators(settings: &Settings) -> Result<(String, String)> {
     let (between, within) = (settings.text("sep").unwrap_or(" ".into()), settings.text("indSep").unwrap_or(":".into()));
     ensure!(!between.is_empty() && !within.is_empty(), "`sep` and `indSep` must not be empty");
     Ok((between, within))
@@ -16,8 +16,12 @@ pub fn read(text: &str, settings: &Settings) -> Result<Matrix> {
     let ((between, within), stated) = (separators(settings)?, settings.count("cols")?);
     let (mut entries, mut labels) = (Vec::new(), Vec::new());
     let mut read_line = |line: &str| {
-        let mut fields =
-            line.split(&between).flat_map(str::split_whitespace).take_while(|field| !field.starts_with('#'));
+        // SystemDS writes commas unless it is told otherwise.
+        let mut fields = line
+            .split(&between)
+            .flat_map(|part| part.split(','))
+            .flat_map(str::split_whitespace)
+            .take_while(|field| !field.starts_with('#'));
         let Some(label) = fields.next() else { return Ok(()) };
         let label = lines::number(label)
             .map_err(|fault| fault.hint("a line starts with its label; `sep=` names what follows it"))?;

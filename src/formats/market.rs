@@ -66,6 +66,10 @@ pub fn outline(text: &str) -> Result<(usize, usize, u64)> {
 
 pub fn read(text: &str) -> Result<Matrix> {
     let Header { coordinate, pattern, mirror, rows, cols, entries: stated } = header(text)?;
+    // For a matrix of zeros, SystemDS announces no entry and writes this one.
+    if stated == 0 && data_lines(text).skip(1).all(|(_, line)| matches!(line, "1 1 0" | "0 0 0")) {
+        return Matrix::zeros(rows, cols);
+    }
     let found = data_lines(text).count() as u64 - 1;
     ensure!(found == stated, "the file announces {stated} entries, but holds {found}");
     // An array lists its columns in turn: of a symmetric matrix, only the lower triangle.

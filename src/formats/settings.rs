@@ -49,8 +49,15 @@ impl Settings {
     /// Takes from a `.mtd` file whatever the arguments left open.
     pub(super) fn complete_from(&mut self, metadata: &[u8]) -> Result<()> {
         let text = super::lines::text(metadata)?;
-        let described: Map<String, Json> =
+        let mut described: Map<String, Json> =
             serde_json::from_str(text).map_err(|error| fault!("it is not a JSON object: {error}"))?;
+        // SystemDS signs the files that it writes. In those for LIBSVM it counts the label as a column, though not on reading.
+        if described.contains_key("author")
+            && described.contains_key("created")
+            && described.get("format") == Some(&"libsvm".into())
+        {
+            described.entry("cols").and_modify(|cols| *cols = cols.as_i64().map_or(-1, |cols| cols - 1).into());
+        }
         described.into_iter().for_each(|(key, value)| _ = self.0.entry(key).or_insert(value));
         Ok(())
     }

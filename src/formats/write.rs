@@ -68,9 +68,11 @@ fn add_files(value: &Value, path: &str, arguments: &Settings, files: &mut Vec<Fi
             metadata.set("sep", separator);
             metadata.set("header", header);
         }
-        Format::Libsvm => ["sep", "indSep"]
-            .into_iter()
-            .for_each(|key| arguments.text(key).into_iter().for_each(|sign| metadata.set(key, sign))),
+        Format::Libsvm => {
+            let (between, within) = libsvm::separators(arguments)?;
+            metadata.set("sep", between);
+            metadata.set("indSep", within);
+        }
         _ => {}
     }
     arguments.text("description").into_iter().for_each(|text| metadata.set("description", text));

@@ -25,11 +25,14 @@ pub enum Info {
     Any,
 }
 
+/// A list's item, with its name where that is known.
+pub type Item = (Option<Arc<String>>, Info);
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ListInfo {
     pub length: Dim,
-    /// Each item, with its name where that is known. Lists among them list no items of their own.
-    pub items: Option<Arc<[(Option<Arc<String>>, Info)]>>,
+    /// Lists among these list no items of their own.
+    pub items: Option<Arc<[Item]>>,
 }
 
 impl Info {
@@ -81,7 +84,7 @@ impl Info {
         Info::List(ListInfo { length, items: None })
     }
 
-    pub fn list(items: impl IntoIterator<Item = (Option<Arc<String>>, Info)>) -> Info {
+    pub fn list(items: impl IntoIterator<Item = Item>) -> Info {
         let flat = |(name, item): (_, Info)| {
             (name, if let Info::List(list) = item { Info::list_of_length(list.length) } else { item })
         };
@@ -184,7 +187,7 @@ impl Info {
         }
     }
 
-    pub fn items(&self) -> Option<&[(Option<Arc<String>>, Info)]> {
+    pub fn items(&self) -> Option<&[Item]> {
         if let Info::List(list) = self { list.items.as_deref() } else { None }
     }
 

@@ -154,3 +154,27 @@ fn a_damaged_binary_file_is_refused_without_a_panic() {
         }
     }
 }
+
+/// `systemds` holds what SystemDS 3.4.0 wrote, and `version-1` what Hopscotch first wrote. Neither may change.
+#[test]
+fn files_from_systemds_and_from_earlier_versions_open_whole() {
+    let folder = project_path("tests/native/samples");
+    let values = std::fs::read_to_string(folder.join("values.dml")).unwrap();
+    for writer in ["systemds", "version-1"] {
+        let names = std::fs::read_dir(folder.join(writer))
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let names: Vec<String> = names.filter(|name| !name.ends_with(".mtd")).collect();
+        assert_eq!(names.len(), 17);
+        for name in names {
+            let check = match name.split('.').next().unwrap() {
+                "people" => "toString(Y) == toString(people)".to_string(),
+                "meta" => "sum(transformapply(target=people, spec=spec, meta=Y) != encoded) == 0".to_string(),
+                value => format!("length(Y) == length({value}) & sum(Y != {value}) == 0"),
+            };
+            let host = TestHost { folder: Some(folder.join(writer)), ..TestHost::default() };
+            let ran = host.run(&format!("{values}Y = read(\"{name}\")\nprint({check})"), &Options::default(), 1);
+            assert_eq!(ran.output(), "TRUE\n", "{writer}/{name}");
+        }
+    }
+}

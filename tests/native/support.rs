@@ -145,10 +145,6 @@ impl Dice {
         ((word ^ word >> 31) % bound as u64) as usize
     }
 
-    pub fn between(&mut self, low: i64, high: i64) -> i64 {
-        low + self.below((high - low + 1) as usize) as i64
-    }
-
     pub fn one_in(&mut self, odds: usize) -> bool {
         self.below(odds) == 0
     }

@@ -3,7 +3,7 @@
 //! Every value is a polynomial. What is not arithmetic becomes an atom, and the same pure operator
 //! on the same inputs gives the same atom, so what does not depend on the counter is shared.
 
-use super::polynomial::{Atom, Monomial, Polynomial};
+use super::polynomial::{Atom, Key, Polynomial};
 use super::prover::{Bounds, Prover};
 use super::results;
 use crate::analysis::effects::FunctionEffects;
@@ -61,7 +61,7 @@ struct Walk<'a> {
     conditional: bool,
     on_entry: Variables,
     variables: Variables,
-    known: FxHashMap<(Op, Vec<Vec<(Monomial, u64)>>), Atom>,
+    known: FxHashMap<(Op, Vec<Key>), Atom>,
 }
 
 impl Trace {

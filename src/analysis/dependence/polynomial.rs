@@ -9,6 +9,9 @@ pub type Atom = usize;
 /// A product of atoms, ascending.
 pub type Monomial = Vec<Atom>;
 
+/// Equal for equal polynomials, and fit for hashing.
+pub type Key = Vec<(Monomial, u64)>;
+
 /// No coefficient is zero.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Polynomial(BTreeMap<Monomial, f64>);
@@ -81,8 +84,7 @@ impl Polynomial {
             })
     }
 
-    /// Equal polynomials have equal keys.
-    pub fn key(&self) -> Vec<(Monomial, u64)> {
+    pub fn key(&self) -> Key {
         self.terms().map(|(monomial, coefficient)| (monomial.clone(), coefficient.to_bits())).collect()
     }
 }

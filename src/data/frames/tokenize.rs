@@ -71,6 +71,8 @@ pub fn tokenize(frame: &Frame, spec: &str, max_tokens: usize) -> Result<Frame> {
         Output::Position => (vec![CellType::Int64, CellType::Text], [Some((-1_i64).into()), Some("".into())]),
         Output::Hash => (vec![CellType::Int64; 2], [Some((-1_i64).into()), Some(0_i64.into())]),
     };
+    // A wide row is full either way, but without padding its spare cells are missing.
+    let padding = if spec.apply_padding { padding } else { [None, None] };
     let padded = spec.format_wide || spec.apply_padding;
     if padded {
         drop(reserved::<[Cell; 4]>((frame.rows().max(1) as u64).saturating_mul(max_tokens as u64))?);

@@ -70,7 +70,7 @@ impl Layout<'_> {
     fn list(&self, list: &List) -> Result<String> {
         let item = |item: &Value| match item {
             Value::Matrix(_) => Ok(format!("\nMatrix:\n{}", self.show(item)?)),
-            Value::Frame(_) => Ok(format!("\nFrame:\n{}", self.show(item)?)),
+            Value::Frame(_) => Ok(format!("\n{}", self.show(item)?)),
             _ => self.show(item),
         };
         Ok(format!("List containing:\n[{}]", list.items().iter().map(item).collect::<Result<Vec<_>>>()?.join(", ")))

@@ -1,0 +1,2 @@
+%%MatrixMarket matrix coordinate real general
+2 3 0
