@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Sets up what is missing, then builds target/release/hopscotch and the static site www/dist/.
 #
-#   ./build.sh          build
-#   ./build.sh serve    build the site and serve the playground (PORT, 8080 by default)
-#   ./build.sh test     run every check
-#   ./build.sh bench    build, then time the workloads beside SystemDS
+#   ./build.sh             build
+#   ./build.sh serve       build the site and serve the playground (PORT, 8080 by default)
+#   ./build.sh test        run every check
+#   ./build.sh test-long   run the optimizer's slow tests
+#   ./build.sh bench       build, then time the workloads beside SystemDS
 #
 # Tools and build files go to HOPSCOTCH_CACHE, by default ~/.cache/hopscotch.
 set -euo pipefail
@@ -36,6 +37,7 @@ case "${1:-build}" in
   build) need_toolchain; build_native; build_site ;;
   serve) need_toolchain; build_site; cd www && exec npx vite preview --port "${PORT:-8080}" ;;
   test) need_toolchain; run_checks ;;
+  test-long) need_toolchain; cargo test --locked --test native -- --ignored --nocapture ;;
   bench) need_toolchain; need_chromium; need_systemds; build_native; build_site; cd www && exec node bench/run.js "${@:2}" ;;
-  *) fail "usage: ./build.sh [serve|test|bench]" ;;
+  *) fail "usage: ./build.sh [serve|test|test-long|bench]" ;;
 esac

@@ -2,6 +2,8 @@
 
 use crate::Options;
 use crate::analysis::check::check;
+use crate::analysis::effects::FunctionEffects;
+use crate::analysis::inputs::Inputs;
 use crate::host::Host;
 use crate::ir::Program;
 use crate::optimize::{self, Record};
@@ -18,9 +20,9 @@ pub struct Compiler<'h> {
     pub sources: Sources<'h>,
 }
 
-#[derive(Clone)]
 pub struct Optimized {
     pub program: Program,
+    pub effects: FunctionEffects,
     pub record: Record,
 }
 
@@ -35,33 +37,42 @@ impl<'h> Compiler<'h> {
 
     /// The program, unless there are errors among the problems.
     pub fn main_program(&self) -> (Option<Optimized>, Vec<Problem>) {
-        self.finish(resolve::main_program(&self.sources, &self.options.bindings), true)
+        let (checked, problems) = self.checked(resolve::main_program(&self.sources, &self.options.bindings), true);
+        (
+            checked
+                .map(|(program, inputs)| optimize::optimize(program, self, &inputs, !self.options.skip_explanations)),
+            problems,
+        )
+    }
+
+    /// A program whose main function calls `callee`, for `eval`. It is not optimized yet.
+    pub fn checked_entry(&self, callee: Callee<'_>, supplied: &Supplied) -> Result<Program, Problem> {
+        // By now the run may have written files, so their sizes are not looked up.
+        let (checked, problems) =
+            self.checked(resolve::entry_program(&self.sources, &self.options.bindings, callee, supplied), false);
+        checked
+            .map(|checked| checked.0)
+            .ok_or_else(|| problems.into_iter().find(Problem::is_error).expect("or there would be a program"))
     }
 
     pub fn entry_program(&self, callee: Callee<'_>, supplied: &Supplied) -> Result<Optimized, Problem> {
-        // By now the run may have written files, so their sizes are not looked up.
-        let (program, problems) =
-            self.finish(resolve::entry_program(&self.sources, &self.options.bindings, callee, supplied), false);
-        program.ok_or_else(|| problems.into_iter().find(Problem::is_error).expect("or there would be a program"))
+        Ok(optimize::optimize(self.checked_entry(callee, supplied)?, self, &Inputs::unknown(self.host), false))
     }
 
-    fn finish(
+    fn checked(
         &self,
         (mut program, mut problems): (Program, Vec<Problem>),
         trust_files: bool,
-    ) -> (Option<Optimized>, Vec<Problem>) {
-        let mut optimized = None;
+    ) -> (Option<(Program, Inputs<'h>)>, Vec<Problem>) {
+        let mut inputs = None;
         if !problems.iter().any(Problem::is_error) {
-            let (inputs, found) = check(&mut program, self.host, trust_files, &|span| self.sources.in_library(span));
+            let (described, found) = check(&mut program, self.host, trust_files, &|span| self.sources.in_library(span));
             problems.extend(found);
-            if !problems.iter().any(Problem::is_error) {
-                let record = optimize::optimize(&mut program, self, &inputs);
-                optimized = Some(Optimized { program, record });
-            }
+            inputs = Some(described).filter(|_| !problems.iter().any(Problem::is_error));
         }
         problems.sort_by_key(|problem| (!problem.is_error(), self.sources.in_library(problem.span), problem.span));
         problems.dedup();
         problems.truncate(MAX_PROBLEMS);
-        (optimized, problems)
+        (inputs.map(|inputs| (program, inputs)), problems)
     }
 }

@@ -1,5 +1,6 @@
 //! Errors and warnings as users get them: with files, lines and columns in place of spans.
 
+use crate::ir::Origin;
 use crate::resolve::Sources;
 use crate::syntax::{Problem, Severity, Span};
 use serde::Serialize;
@@ -30,6 +31,12 @@ impl Place {
             end_line: end.line,
             end_column: end.column,
         }
+    }
+
+    /// A node's own place, and the calls through which it was inlined.
+    pub fn with_trace(origin: &Origin, sources: &Sources<'_>) -> (Place, Vec<Place>) {
+        let mut places = origin.chain().filter(|span| !span.is_empty()).map(|span| Place::new(span, sources));
+        (places.next().unwrap_or_else(|| Place::new(origin.span, sources)), places.collect())
     }
 }
 
@@ -62,14 +69,16 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(problem: &Problem, sources: &Sources<'_>) -> Diagnostic {
-        let length = problem.trace.len();
-        let kept =
-            problem.trace.iter().enumerate().filter(|(at, _)| *at < MAX_TRACE / 2 || length - at <= MAX_TRACE / 2);
+        // The wrapper that `eval` compiles has empty spans. What is wrong there is wrong with the `eval`.
+        let mut spans = std::iter::once(&problem.span).chain(&problem.trace).copied().filter(|span| !span.is_empty());
+        let (span, trace) = (spans.next().unwrap_or(problem.span), spans.collect::<Vec<_>>());
+        let length = trace.len();
+        let kept = trace.iter().enumerate().filter(|(at, _)| *at < MAX_TRACE / 2 || length - at <= MAX_TRACE / 2);
         Diagnostic {
             severity: problem.severity,
             message: problem.message.clone(),
             hint: problem.hint.clone(),
-            place: Place::new(problem.span, sources),
+            place: Place::new(span, sources),
             labels: problem
                 .labels
                 .iter()

@@ -4,6 +4,7 @@
 
 pub mod analysis;
 mod compiler;
+pub mod cost;
 pub mod data;
 mod diagnostic;
 pub mod explain;
@@ -23,6 +24,7 @@ pub use host::Host;
 
 use compiler::{Compiler, Optimized};
 use runtime::{Halt, Profile};
+use std::sync::Arc;
 use syntax::Problem;
 
 #[derive(Clone, Default)]
@@ -31,11 +33,15 @@ pub struct Options {
     pub disabled: optimize::Disabled,
     /// Fixes the numbers that `rand` and `sample` draw where the script gives no seed.
     pub seed: Option<u64>,
+    /// Saves the time of recording decisions and the IR after each pass, where no plan is going to be asked for.
+    pub skip_explanations: bool,
+    /// For the plan's estimates alone. `cost::calibrate` measures them.
+    pub rates: cost::Rates,
 }
 
 pub struct Compilation<'h> {
     compiler: Compiler<'h>,
-    optimized: Option<Optimized>,
+    optimized: Option<Arc<Optimized>>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -53,7 +59,7 @@ pub fn compile<'h>(name: &str, text: &str, options: &'h Options, host: &'h dyn H
     let (optimized, problems) =
         guarded(&compiler, || compiler.main_program()).unwrap_or_else(|problem| (None, vec![problem]));
     let diagnostics = problems.iter().map(|problem| Diagnostic::new(problem, &compiler.sources)).collect();
-    Compilation { compiler, optimized, diagnostics }
+    Compilation { compiler, optimized: optimized.map(Arc::new), diagnostics }
 }
 
 impl Compilation<'_> {
@@ -64,6 +70,10 @@ impl Compilation<'_> {
 
     pub fn plan(&self) -> Option<explain::Plan> {
         self.optimized.as_ref().map(|optimized| explain::plan(&self.compiler, optimized))
+    }
+
+    pub(crate) fn sources(&self) -> &resolve::Sources<'_> {
+        &self.compiler.sources
     }
 
     /// The text of a file that a diagnostic or a plan names.

@@ -86,6 +86,14 @@ impl FunctionEffects {
         }
     }
 
+    /// Assumes that every function does everything.
+    pub fn worst(program: &Program) -> FunctionEffects {
+        FunctionEffects(vec![
+            Effects::WORDS.iter().fold(Effects::NONE, |all, entry| all | entry.0);
+            program.functions.len()
+        ])
+    }
+
     pub fn of(&self, function: FunctionId) -> Effects {
         self.0[function.index()]
     }

@@ -61,8 +61,9 @@ pub fn propagate(function: &mut Function, environment: &mut dyn Environment) -> 
     run.blocks(&mut function.body);
     for port in &mut function.results {
         let known = &run.variables[port.variable.index()];
-        (port.info, port.surely_set) =
-            (port.declared.as_result(known.info.as_ref().unwrap_or(&Info::Any)), !known.maybe_unset);
+        let info = port.declared.as_result(known.info.as_ref().unwrap_or(&Info::Any));
+        // A constant would let the call, and with it the check, be folded away.
+        (port.info, port.surely_set) = if known.maybe_unset { (info.without_value(), false) } else { (info, true) };
     }
     run.kind_changes
 }

@@ -1,5 +1,7 @@
 //! A function's blocks and their operators.
 
+use super::PlanEstimate;
+use crate::cost::{Estimate, FunctionCost};
 use crate::diagnostic::Place;
 use crate::ir::{Block, Control, Dag, Function, NodeId, Op, Program, text};
 use crate::resolve::Sources;
@@ -15,6 +17,9 @@ pub struct PlanBlock {
     /// A plain block's operators, or those of the header.
     pub nodes: Vec<PlanNode>,
     pub notes: Vec<String>,
+    /// With its bodies, over all iterations.
+    pub estimate: PlanEstimate,
+    pub assumptions: Vec<String>,
     pub bodies: Vec<PlanBody>,
 }
 
@@ -39,6 +44,11 @@ pub struct PlanNode {
     pub rows: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cols: Option<u64>,
+    /// An estimate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nonzeros: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimate: Option<PlanEstimate>,
     /// The variables that it is assigned to, or its part in a header: `condition`, `from`...
     pub outputs: Vec<String>,
     /// For a call, the function's position in the plan.
@@ -65,11 +75,12 @@ struct Describer<'a> {
     program: &'a Program,
     function: &'a Function,
     sources: &'a Sources<'a>,
+    cost: &'a FunctionCost,
     next_id: usize,
 }
 
-pub fn describe(program: &Program, function: &Function, sources: &Sources<'_>) -> Vec<PlanBlock> {
-    Describer { program, function, sources, next_id: 0 }.blocks(&function.body)
+pub fn describe(program: &Program, function: &Function, cost: &FunctionCost, sources: &Sources<'_>) -> Vec<PlanBlock> {
+    Describer { program, function, sources, cost, next_id: 0 }.blocks(&function.body)
 }
 
 impl Describer<'_> {
@@ -78,17 +89,13 @@ impl Describer<'_> {
     }
 
     fn block(&mut self, block: &Block) -> PlanBlock {
-        let (kind, roles, labels): (_, &[&str], &[&str]) = match &block.control {
-            Control::Plain => ("block", &[], &[]),
-            Control::If { .. } => ("if", &["condition"], &["then", "else"]),
-            Control::While { .. } => ("while", &["condition"], &["body"]),
-            Control::For(header) => (
-                if header.parallel.is_some() { "parfor" } else { "for" },
-                &["from", "to", "step", "par", "tasksize"],
-                &["body"],
-            ),
+        let (roles, labels): (&[&str], &[&str]) = match &block.control {
+            Control::Plain => (&[], &[]),
+            Control::If { .. } => (&["condition"], &["then", "else"]),
+            Control::While { .. } => (&["condition"], &["body"]),
+            Control::For(_) => (&["from", "to", "step", "par", "tasksize"], &["body"]),
         };
-        let id = self.next_id;
+        let (id, kind, cost) = (self.next_id, block.keyword(), &self.cost.blocks[self.next_id]);
         self.next_id += 1;
         let bodies = labels
             .iter()
@@ -99,14 +106,21 @@ impl Describer<'_> {
             id,
             kind,
             place: Place::new(block.origin.span, self.sources),
-            nodes: self.nodes(&block.dag, roles),
+            nodes: self.nodes(&block.dag, roles, &cost.nodes),
+            estimate: cost.total.into(),
+            assumptions: cost.assumptions.clone(),
             notes: self.notes(block),
             bodies,
         }
     }
 
     fn notes(&self, block: &Block) -> Vec<String> {
-        let Some(parallel) = block.parallel() else { return Vec::new() };
+        let marks = [
+            (block.recompile_on_entry, "recompiled on entry, when more sizes are known"),
+            (block.recompile_dag, "recompiled when reached, with the sizes known by then"),
+        ];
+        let marks = marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1.to_string());
+        let Some(parallel) = block.parallel() else { return marks.collect() };
         let proof = if parallel.checked {
             "the iterations are proved independent"
         } else {
@@ -117,10 +131,10 @@ impl Describer<'_> {
         });
         let ignored = parallel.ignored_options.iter().map(|option| format!("`{option}` only concerns a cluster"));
         let files = parallel.shares_files.then(|| "the body reads and writes files, so one worker runs it".to_string());
-        std::iter::once(proof.to_string()).chain(merges).chain(ignored).chain(files).collect()
+        std::iter::once(proof.to_string()).chain(merges).chain(ignored).chain(files).chain(marks).collect()
     }
 
-    fn nodes(&self, dag: &Dag, roles: &[&str]) -> Vec<PlanNode> {
+    fn nodes(&self, dag: &Dag, roles: &[&str], estimates: &[Estimate]) -> Vec<PlanNode> {
         let mut outputs = vec![Vec::new(); dag.nodes.len()];
         dag.writes.iter().for_each(|&(variable, value)| {
             outputs[value.index()].push(self.function.variables[variable].name.to_string())
@@ -141,6 +155,7 @@ impl Describer<'_> {
                 Op::Eval { .. } | Op::External(_) => ("call", None),
                 _ => ("operator", None),
             };
+            let (place, trace) = Place::with_trace(&node.origin, self.sources);
             Some(PlanNode {
                 id,
                 kind,
@@ -149,10 +164,12 @@ impl Describer<'_> {
                 shape: if node.info.is_given() { node.info.without_value().to_string() } else { String::new() },
                 rows: node.info.rows(),
                 cols: node.info.cols(),
+                nonzeros: node.info.shape().nonzeros,
+                estimate: (!node.op.is_leaf()).then(|| estimates[id].into()),
                 outputs,
                 callee,
-                place: Place::new(node.origin.span, self.sources),
-                trace: node.origin.chain().skip(1).map(|span| Place::new(span, self.sources)).collect(),
+                place,
+                trace,
             })
         };
         outputs.into_iter().enumerate().filter_map(describe).collect()

@@ -4,58 +4,136 @@ mod blocks;
 
 pub use blocks::{Argument, PlanBlock, PlanBody, PlanNode};
 
+use crate::analysis::call_graph::{CallGraph, CallSite, Recursion};
 use crate::compiler::{Compiler, Optimized};
+use crate::cost::{Estimate, FunctionCost, estimate_program};
 use crate::diagnostic::Place;
-use crate::ir::{Function, text};
-use crate::optimize::Decision;
+use crate::ir::{FunctionId, text};
+use crate::optimize::{self, PlanDecision, Step};
 use serde::Serialize;
+use std::sync::Arc;
 
 #[derive(Debug, Serialize)]
 pub struct Plan {
     /// The main program first.
     pub functions: Vec<PlanFunction>,
+    pub calls: Vec<PlanCall>,
     pub decisions: Vec<PlanDecision>,
+    /// The program as resolved, then each run of a pass that changed it.
+    pub steps: Vec<PlanStep>,
+    /// Every pass and rule, in order.
+    pub passes: Vec<PlanPass>,
+    /// Whether the estimates rest on measurements of this machine, and for how many threads they are.
+    pub calibrated: bool,
+    pub threads: usize,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PlanFunction {
-    pub name: String,
+    pub name: Arc<str>,
     pub signature: String,
     pub place: Place,
     pub in_library: bool,
+    /// `none`, `direct` or `mutual`.
+    pub recursion: &'static str,
+    /// With those of all that it calls.
+    pub effects: Vec<&'static str>,
+    pub recompiled_on_entry: bool,
+    pub estimate: PlanEstimate,
+    pub assumptions: Vec<String>,
     pub blocks: Vec<PlanBlock>,
 }
 
+/// A call site. Functions are given by their position in the plan.
 #[derive(Debug, Serialize)]
-pub struct PlanDecision {
-    pub pass: &'static str,
-    pub function: String,
+pub struct PlanCall {
+    pub caller: usize,
+    /// `None` for an `eval`.
+    pub callee: Option<usize>,
+    pub block: usize,
+    pub node: usize,
     pub place: Place,
-    pub applied: bool,
-    pub what: String,
-    pub why: String,
 }
 
-pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, record }: &Optimized) -> Plan {
-    let sources = &compiler.sources;
-    let function = |function: &Function| PlanFunction {
-        name: function.name.to_string(),
-        signature: text::signature(function),
-        place: Place::new(function.span, sources),
-        in_library: sources.in_library(function.span),
-        blocks: blocks::describe(program, function, sources),
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct PlanEstimate {
+    pub seconds: f64,
+    pub bytes: f64,
+    pub assumed: bool,
+}
+
+impl From<Estimate> for PlanEstimate {
+    fn from(Estimate { seconds, bytes, assumed }: Estimate) -> PlanEstimate {
+        // JSON has no infinity.
+        PlanEstimate { seconds: seconds.min(f64::MAX), bytes: bytes.min(f64::MAX), assumed }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct PlanStep {
+    pub pass: &'static str,
+    pub round: usize,
+    pub functions: Vec<FunctionText>,
+}
+
+/// A function that a step changed.
+#[derive(Debug, Serialize)]
+pub struct FunctionText {
+    pub name: Arc<str>,
+    /// `None` if the step removed it.
+    pub ir: Option<Arc<str>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PlanPass {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub enabled: bool,
+}
+
+pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record }: &Optimized) -> Plan {
+    let (sources, options, graph) = (&compiler.sources, compiler.options, CallGraph::new(program));
+    let function = |(id, cost): (FunctionId, FunctionCost)| {
+        let function = &program.functions[id];
+        PlanFunction {
+            name: function.name.clone(),
+            signature: text::signature(function),
+            place: Place::new(function.span, sources),
+            in_library: sources.in_library(function.span),
+            recursion: match graph.recursion(id) {
+                Recursion::None => "none",
+                Recursion::Direct => "direct",
+                Recursion::Mutual => "mutual",
+            },
+            effects: effects.of(id).in_words(),
+            recompiled_on_entry: function.recompile_on_entry,
+            estimate: cost.total.into(),
+            blocks: blocks::describe(program, function, &cost, sources),
+            assumptions: cost.assumptions,
+        }
     };
-    let decision = |Decision { pass, function, origin, applied, what, why }: &Decision| PlanDecision {
+    let call = |site: &CallSite| PlanCall {
+        caller: site.caller.index(),
+        callee: site.callee.map(FunctionId::index),
+        block: site.block,
+        node: site.node.index(),
+        place: Place::with_trace(&site.origin, sources).0,
+    };
+    let step = |Step { pass, round, functions }: &Step| PlanStep {
         pass,
-        function: function.to_string(),
-        place: Place::new(origin.span, sources),
-        applied: *applied,
-        what: what.clone(),
-        why: why.clone(),
+        round: *round,
+        functions: functions.iter().cloned().map(|(name, ir)| FunctionText { name, ir }).collect(),
     };
     Plan {
-        functions: program.functions.iter().map(function).collect(),
-        decisions: record.decisions.iter().map(decision).collect(),
+        functions: program.ids().zip(estimate_program(program, &options.rates)).map(function).collect(),
+        calls: graph.sites.iter().map(call).collect(),
+        decisions: record.decisions.iter().map(|decision| PlanDecision::new(decision, sources)).collect(),
+        steps: record.steps.iter().map(step).collect(),
+        passes: optimize::switches()
+            .map(|(name, doc)| PlanPass { name, doc, enabled: !options.disabled.contains(name) })
+            .collect(),
+        calibrated: options.rates.measured,
+        threads: options.rates.threads,
     }
 }

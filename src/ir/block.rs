@@ -10,6 +10,32 @@ pub struct Block {
     pub dag: Dag,
     pub control: Control,
     pub live: Liveness,
+    /// The DAG is compiled again when it is reached, with the sizes known by then.
+    pub recompile_dag: bool,
+    /// So is this whole loop, each time it is entered.
+    pub recompile_on_entry: bool,
+    /// The DAG before special operators were put in, from which a recompilation starts.
+    pub unfused: Option<Box<Dag>>,
+}
+
+/// What a recompilation covers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RegionKind {
+    Block,
+    Condition,
+    Loop,
+    Function,
+}
+
+impl RegionKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            RegionKind::Block => "block",
+            RegionKind::Condition => "condition",
+            RegionKind::Loop => "loop",
+            RegionKind::Function => "function",
+        }
+    }
 }
 
 /// Only a plain block writes variables.
@@ -85,7 +111,31 @@ pub struct Liveness {
 
 impl Block {
     pub fn new(origin: Origin, dag: Dag, control: Control) -> Block {
-        Block { origin, dag, control, live: Liveness::default() }
+        Block {
+            origin,
+            dag,
+            control,
+            live: Liveness::default(),
+            recompile_dag: false,
+            recompile_on_entry: false,
+            unfused: None,
+        }
+    }
+
+    pub fn keyword(&self) -> &'static str {
+        match &self.control {
+            Control::Plain => "block",
+            Control::If { .. } => "if",
+            Control::While { .. } => "while",
+            Control::For(header) if header.parallel.is_some() => "parfor",
+            Control::For(_) => "for",
+        }
+    }
+
+    /// Leaves only the header, as a plain block: it may still have effects.
+    pub fn drop_control(&mut self) {
+        self.control = Control::Plain;
+        self.dag.outputs.clear();
     }
 
     pub fn is_plain(&self) -> bool {

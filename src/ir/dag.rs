@@ -99,7 +99,41 @@ impl Dag {
         NodeId::new(self.nodes.len() - 1)
     }
 
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+    pub fn push_literal(&mut self, value: Scalar, origin: &Origin) -> NodeId {
+        self.push(Node {
+            info: Info::Constant(value.clone()),
+            op: Op::Literal(value),
+            inputs: SmallVec::new(),
+            origin: origin.clone(),
+        })
+    }
+
+    /// The scalar variables whose values would give some new matrix its size.
+    pub fn sizing_scalars(&self) -> Vec<VarId> {
+        let mut wanted = vec![false; self.nodes.len()];
+        for (id, node) in self.ids().zip(&self.nodes).rev() {
+            let sized_by = match node.op.name() {
+                _ if !node.info.lacks_sizes() => {
+                    0..node.inputs.len() * usize::from(wanted[id.index()] && node.info.is_scalar())
+                }
+                "rand" => 0..2,
+                "seq" => 0..3,
+                "matrix" => 1..3,
+                "sample" => 1..2,
+                "table" => 3..5,
+                _ => 0..0,
+            };
+            node.inputs[sized_by].iter().for_each(|input| wanted[input.index()] = true);
+        }
+        self.nodes
+            .iter()
+            .zip(wanted)
+            .filter(|(node, wanted)| *wanted && matches!(node.info, Info::Scalar(_)))
+            .filter_map(|(node, _)| node.op.read())
+            .collect()
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
         (0..self.nodes.len()).map(NodeId::new)
     }
 

@@ -1,6 +1,6 @@
 //! Functions, their variables, and whole programs.
 
-use super::{Block, Node, Op, each_block, index_type};
+use super::{Block, Node, Op, each_block, each_block_mut, index_type};
 use crate::data::{Kind, Result, ScalarType, Value, fault};
 use crate::ops::Info;
 use crate::syntax::Span;
@@ -24,6 +24,8 @@ pub struct Function {
     pub results: Vec<Port>,
     pub variables: Vec<Variable>,
     pub body: Vec<Block>,
+    /// The body is compiled again on each entry, with the arguments' sizes.
+    pub recompile_on_entry: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +33,13 @@ pub struct Variable {
     pub name: Arc<str>,
     /// Made by the compiler.
     pub temporary: bool,
+}
+
+impl Variable {
+    pub fn temporary(variables: &mut Vec<Variable>) -> VarId {
+        variables.push(Variable { name: format!("_{}", variables.len()).into(), temporary: true });
+        VarId::new(variables.len() - 1)
+    }
 }
 
 /// A parameter or a result.
@@ -86,6 +95,35 @@ impl Declared {
 }
 
 impl Function {
+    pub fn new(name: Arc<str>, span: Span) -> Function {
+        let (parameters, results, variables, body) = Default::default();
+        Function { name, span, parameters, results, variables, body, recompile_on_entry: false }
+    }
+
+    /// As in the source: a copy of `f` is called `f#2`.
+    pub fn source_name(&self) -> &str {
+        self.name.split('#').next().unwrap_or_default()
+    }
+
+    pub fn is_copy(&self) -> bool {
+        self.name.contains('#')
+    }
+
+    /// In operators.
+    pub fn size(&self) -> usize {
+        self.nodes().filter(|node| !node.op.is_leaf()).count()
+    }
+
+    pub fn redirect_calls(&mut self, new: impl Fn(FunctionId) -> FunctionId) {
+        each_block_mut(&mut self.body, &mut |block| {
+            for node in &mut block.dag.nodes {
+                if let Op::Call(callee) = &mut node.op {
+                    *callee = new(*callee);
+                }
+            }
+        });
+    }
+
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
         each_block(&self.body).flat_map(|block| &block.dag.nodes)
     }
@@ -96,7 +134,7 @@ impl Function {
     }
 
     fn role(&self, noun: &str, port: &Port) -> String {
-        format!("the {noun} `{}` of `{}`", self.variables[port.variable].name, self.name)
+        format!("the {noun} `{}` of `{}`", self.variables[port.variable].name, self.source_name())
     }
 
     pub fn check_argument(&self, position: usize, found: &Info) -> Result<()> {
@@ -133,6 +171,18 @@ impl Function {
 }
 
 impl Program {
+    /// Numbers its name, if that is taken.
+    pub fn add_function(&mut self, mut function: Function) -> FunctionId {
+        let kin = self.functions.iter().filter(|other| other.source_name() == function.source_name());
+        if let Some(last) =
+            kin.map(|other| other.name.split_once('#').and_then(|(_, number)| number.parse().ok()).unwrap_or(1)).max()
+        {
+            function.name = format!("{}#{}", function.source_name(), last + 1_usize).into();
+        }
+        self.functions.push(function);
+        FunctionId::new(self.functions.len() - 1)
+    }
+
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = FunctionId> + use<> {
         (0..self.functions.len()).map(FunctionId::new)
     }

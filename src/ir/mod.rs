@@ -10,7 +10,9 @@ mod origin;
 pub mod text;
 mod verify;
 
-pub use block::{Block, Control, Liveness, Loop, Merge, Parallel, Partitioner, each_block, each_block_mut, written_in};
+pub use block::{
+    Block, Control, Liveness, Loop, Merge, Parallel, Partitioner, RegionKind, each_block, each_block_mut, written_in,
+};
 pub use dag::{Dag, Node, NodeId, Op};
 pub use external::{External, ExternalFunction, Size};
 pub use function::{Declared, Function, FunctionId, MAIN, Port, Program, VarId, Variable};

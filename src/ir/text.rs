@@ -12,21 +12,28 @@ pub fn program(program: &Program) -> String {
 
 pub fn function(program: &Program, function: &Function) -> String {
     let mut printer = Printer { program, function, out: signature(function) + "\n", numbers: Vec::new(), next: 1 };
+    if function.recompile_on_entry {
+        printer.line(1, "recompile function");
+    }
     printer.blocks(&function.body, 1);
     printer.out
 }
 
+pub fn ports(function: &Function, ports: &[Port]) -> String {
+    ports
+        .iter()
+        .map(|port| format!("{}: {}", function.variables[port.variable].name, port.info))
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
 pub fn signature(function: &Function) -> String {
-    let ports = |ports: &[Port]| {
-        ports
-            .iter()
-            .map(|port| format!("{}: {}", function.variables[port.variable].name, port.info))
-            .collect::<Vec<_>>()
-            .join("; ")
+    let results = if function.results.is_empty() {
+        String::new()
+    } else {
+        format!(" -> ({})", ports(function, &function.results))
     };
-    let results =
-        if function.results.is_empty() { String::new() } else { format!(" -> ({})", ports(&function.results)) };
-    format!("{}({}){results}", function.name, ports(&function.parameters))
+    format!("{}({}){results}", function.name, ports(function, &function.parameters))
 }
 
 /// What a node is called, without its inputs.
@@ -117,12 +124,21 @@ impl Printer<'_> {
     }
 
     fn blocks(&mut self, blocks: &[Block], depth: usize) {
-        for block in blocks {
+        for (position, block) in blocks.iter().enumerate() {
+            if position > 0 && block.is_plain() && blocks[position - 1].is_plain() && !block.recompile_dag {
+                self.line(depth, "block");
+            }
+            if block.recompile_on_entry {
+                self.line(depth, "recompile loop");
+            }
             let repeats_header = matches!(block.control, Control::While { .. });
             if repeats_header {
                 self.line(depth, "loop");
             }
             let depth = depth + usize::from(repeats_header);
+            if block.recompile_dag {
+                self.line(depth, "recompile block");
+            }
             self.dag(&block.dag, depth);
             let outputs: Vec<&str> =
                 block.dag.outputs.iter().map(|output| self.numbers[output.index()].as_str()).collect();
@@ -142,7 +158,7 @@ impl Printer<'_> {
                 }
                 Control::For(header) => {
                     let name = |variable: super::VarId| &self.function.variables[variable].name;
-                    let keyword = if header.parallel.is_some() { "parfor" } else { "for" };
+                    let keyword = block.keyword();
                     let mut text = format!("{keyword} {} from {} to {}", name(header.variable), outputs[0], outputs[1]);
                     text.extend((outputs[2] != "_").then(|| format!(" by {}", outputs[2])));
                     for &(variable, how) in header.parallel.iter().flat_map(|parallel| &parallel.results) {

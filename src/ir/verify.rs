@@ -49,6 +49,11 @@ impl Verifier<'_> {
                 require(is_merged, || format!("node {at} patches what its parfor does not merge"))?;
             }
         }
+        let mut picks = rustc_hash::FxHashSet::default();
+        let mut results = dag.nodes.iter().filter(|node| matches!(node.op, Op::Result(_)));
+        require(results.all(|node| picks.insert((&node.op, node.inputs[0]))), || {
+            "two nodes pick the same result".into()
+        })?;
         require(dag.roots().all(|root| dag.nodes.get(root.index()).is_some_and(|node| self.gives(node) == 1)), || {
             "a root is not one value".into()
         })?;

@@ -227,6 +227,31 @@ impl Info {
         }
     }
 
+    /// What holds if both do. Where they disagree the code cannot be reached, and this one is kept.
+    pub fn refined(&self, more: &Info) -> Info {
+        let both = |a: &Shape, b: &Shape| Shape {
+            rows: a.rows.or(b.rows),
+            cols: a.cols.or(b.cols),
+            nonzeros: a.nonzeros.or(b.nonzeros),
+        };
+        match (self, more) {
+            (Info::Matrix(a), Info::Matrix(b)) => Info::Matrix(both(a, b)),
+            (Info::Frame(a), Info::Frame(b)) => Info::Frame(both(a, b)),
+            (Info::Any, _) => more.clone(),
+            _ if self.meet(more) == *self => more.clone(),
+            _ => self.clone(),
+        }
+    }
+
+    /// Whether the run could tell more of a matrix's or a frame's dimensions.
+    pub fn lacks_sizes(&self) -> bool {
+        match self {
+            Info::Matrix(shape) | Info::Frame(shape) => shape.rows.and(shape.cols).is_none(),
+            Info::Results(results) => results.iter().any(Info::lacks_sizes),
+            _ => *self == Info::Any,
+        }
+    }
+
     /// Whether `value` is as described.
     pub fn admits(&self, value: &Value) -> bool {
         let fits = |known: Dim, real: usize| known.is_none_or(|known| known == real as u64);

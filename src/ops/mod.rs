@@ -12,7 +12,7 @@ mod shape;
 mod signature;
 mod work;
 
-pub use families::conversions::to_matrix;
+pub use families::conversions::eval_result;
 pub use families::files::read_settings;
 pub use families::indexing::{assign, assigned_region, slice};
 pub use info::{Info, ListInfo};

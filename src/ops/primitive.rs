@@ -4,7 +4,7 @@ use super::Info;
 use super::signature::{self, Parameter, Presence, Signature};
 use super::work::{self, Rate, Work};
 use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
-use crate::data::{Fault, Kind, Result, Value, fault};
+use crate::data::{Fault, Kind, Result, ScalarType, Value, fault};
 use crate::formats::Files;
 use smallvec::SmallVec;
 use std::fmt;
@@ -40,6 +40,17 @@ pub enum Role {
     General,
     Unary(UnaryOp),
     Binary(BinaryOp),
+    ReadCell,
+    Assign,
+}
+
+/// What an evaluation can fail on, memory aside.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fails {
+    Never,
+    /// Only on what its shape rule checks.
+    OnSizes,
+    OnValues,
 }
 
 type ShapeRule = Box<dyn Fn(&[&Info]) -> Result<Info> + Send + Sync>;
@@ -62,6 +73,7 @@ pub struct Primitive {
     pub by_name: bool,
     pub supported: bool,
     pub role: Role,
+    fails: Fails,
     effect: Effect,
     needs_context: bool,
     shape: ShapeRule,
@@ -110,6 +122,29 @@ impl Primitive {
             return Ok(Info::folded(value.scalar()?.clone()));
         }
         Ok(result)
+    }
+
+    /// Whether what is known of the inputs rules out an error.
+    pub fn cannot_fail(&self, inputs: &[&Info]) -> bool {
+        let is_number = |input: &Info| input.scalar_type().is_some_and(|known| known != ScalarType::Text);
+        let is_exact = |input: &&Info| {
+            !input.is_given()
+                || input.is_matrix() && !input.lacks_sizes()
+                || is_number(input) && input.constant().is_some()
+        };
+        let matrices = inputs.iter().filter(|input| input.is_matrix()).count();
+        let is_cellwise = matches!(self.role, Role::Unary(_) | Role::Binary(_));
+        let is_decided = match self.fails {
+            _ if self.role == Role::Binary(BinaryOp::IntegerDivide) && matrices == 0 => false,
+            Fails::OnValues => false,
+            _ if inputs.iter().all(is_exact) => true,
+            fails => {
+                (is_cellwise || fails == Fails::Never)
+                    && matrices <= 1
+                    && inputs.iter().all(|input| input.is_matrix() || !input.is_given() || is_number(input))
+            }
+        };
+        is_decided && self.check(inputs).is_ok()
     }
 
     /// `None` where a size that matters is unknown.
@@ -167,6 +202,7 @@ impl Registry {
             internal: false,
             supported: true,
             role: Role::General,
+            fails: Fails::OnValues,
             effect: Effect::None,
             needs_context: false,
             shape: Box::new(move |_| unreachable!("{name} has no shape rule")),
@@ -208,6 +244,11 @@ impl Primitive {
 
     pub(super) fn internal(&mut self) -> &mut Self {
         self.internal = true;
+        self
+    }
+
+    pub(super) fn fails(&mut self, fails: Fails) -> &mut Self {
+        self.fails = fails;
         self
     }
 

@@ -6,9 +6,13 @@ use crate::data::Matrix;
 /// Kinds of work whose units take about the same time on one machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rate {
-    /// A cell read or written in order, with a step or two of arithmetic.
+    /// A cell read in order, with a step or two of arithmetic.
+    Read,
+    /// The same, where there is a matrix to write as well.
     Stream,
-    /// A cell visited out of order, or an entry of a sparse matrix.
+    /// A cell read out of order, or an entry of a sparse matrix.
+    Gather,
+    /// An entry of a sparse matrix built, or a cell written out of order. One thread does it.
     Scatter,
     /// A cell through `exp`, `log`, `^` or the like.
     Transcendental,
@@ -20,7 +24,7 @@ pub enum Rate {
     Sort,
     /// A random number.
     Random,
-    /// A cell parsed, formatted or held in a frame.
+    /// A cell parsed, formatted or held in a frame. One thread does it.
     Text,
 }
 
@@ -28,11 +32,32 @@ pub enum Rate {
 pub struct Work {
     pub rate: Rate,
     pub units: f64,
+    /// The most threads that can share it.
+    pub parts: f64,
 }
 
 impl Rate {
+    pub const ALL: [Rate; 10] = [
+        Rate::Read,
+        Rate::Stream,
+        Rate::Gather,
+        Rate::Scatter,
+        Rate::Transcendental,
+        Rate::Product,
+        Rate::Factorization,
+        Rate::Sort,
+        Rate::Random,
+        Rate::Text,
+    ];
+
     pub fn times(self, units: f64) -> Work {
-        Work { rate: self, units }
+        Work { rate: self, units, parts: if let Rate::Scatter | Rate::Text = self { 1.0 } else { f64::INFINITY } }
+    }
+}
+
+impl Work {
+    pub fn in_parts(self, parts: f64) -> Work {
+        Work { parts, ..self }
     }
 }
 
@@ -67,6 +92,9 @@ pub fn touching_all(inputs: &[&Info], result: &Info) -> Option<Work> {
     let rate = match () {
         () if all().any(|info| matches!(info, Info::Frame(_))) => Rate::Text,
         () if all().filter(|info| info.is_matrix()).all(|info| info.shape().is_sparse()) => Rate::Scatter,
+        () if result.stored_cells()? * 4.0 < inputs.first().map_or(Some(0.0), |first| first.stored_cells())? => {
+            Rate::Read
+        }
         () => Rate::Stream,
     };
     Some(rate.times(all().map(Info::stored_cells).sum::<Option<f64>>()?))

@@ -105,8 +105,7 @@ impl<'r, 's> Builder<'r, 's> {
     }
 
     pub fn temporary(&mut self) -> VarId {
-        let function = self.function();
-        function.add_variable(format!("_{}", function.variables.len()), true)
+        crate::ir::Variable::temporary(&mut self.function().variables)
     }
 
     pub fn node(&self, value: Handle) -> &Node {

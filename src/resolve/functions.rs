@@ -173,15 +173,11 @@ impl<'s> Resolver<'s> {
         if known != id {
             return known;
         }
-        let name = callee.shown_name(self.sources.main()).into();
-        let mut function = Function {
-            name,
-            span: tree.name.span,
-            parameters: Vec::new(),
-            results: Vec::new(),
-            variables: Vec::new(),
-            body: Vec::new(),
-        };
+        let name = callee.shown_name(self.sources.main());
+        let uses =
+            self.names.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1 + usize::from(name == "main"));
+        let name = if *uses == 1 { name } else { format!("{name}#{uses}") }.into();
+        let mut function = Function::new(name, tree.name.span);
         function.parameters = self.ports(&mut function, &tree.parameters, Declared::as_argument);
         function.results = self.ports(&mut function, &tree.results, Declared::as_result);
         self.program.functions.push(function);
@@ -257,7 +253,8 @@ impl<'s> Builder<'_, 's> {
 
     /// Makes the main function a wrapper around `callee`, which fills in the defaults.
     pub(super) fn forward_to(&mut self, callee: Callee<'s>, supplied: &Supplied) {
-        let span = callee.tree().name.span;
+        // An empty span marks code that is in no file, and is left out of traces.
+        let span = callee.tree().name.span.start_only();
         let names: Vec<Option<tree::Name>> = match supplied {
             Supplied::Positional(count) => vec![None; *count],
             Supplied::Named(names) => {

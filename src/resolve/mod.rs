@@ -58,7 +58,8 @@ pub fn entry_program<'s>(
     callee: Callee<'s>,
     supplied: &Supplied,
 ) -> (Program, Vec<Problem>) {
-    let mut resolver = Resolver::new(sources, bindings, "eval", callee.tree().name.span);
+    let name = format!("eval:{}", callee.tree().name.text);
+    let mut resolver = Resolver::new(sources, bindings, &name, callee.tree().name.span.start_only());
     let mut builder = Builder::new(&mut resolver, MAIN, callee.script);
     builder.forward_to(callee, supplied);
     builder.finish();
@@ -70,6 +71,8 @@ struct Resolver<'s> {
     bindings: &'s Bindings,
     program: Program,
     declared: FxHashMap<(FileId, usize), FunctionId>,
+    /// How many functions have each name: two files may have the same stem.
+    names: FxHashMap<String, usize>,
     /// Declared, with their bodies still to build.
     pending: Vec<(FunctionId, Callee<'s>)>,
     problems: Vec<Problem>,
@@ -77,19 +80,13 @@ struct Resolver<'s> {
 
 impl<'s> Resolver<'s> {
     fn new(sources: &'s Sources<'s>, bindings: &'s Bindings, name: &str, span: Span) -> Resolver<'s> {
-        let main = Function {
-            name: name.into(),
-            span,
-            parameters: Vec::new(),
-            results: Vec::new(),
-            variables: Vec::new(),
-            body: Vec::new(),
-        };
+        let main = Function::new(name.into(), span);
         Resolver {
             sources,
             bindings,
             program: Program { functions: vec![main] },
             declared: FxHashMap::default(),
+            names: FxHashMap::default(),
             pending: Vec::new(),
             problems: Vec::new(),
         }

@@ -1,13 +1,13 @@
 //! Calling functions: directly, by name through `eval`, and outside the program.
 
-use super::code::{Application, Slot};
-use super::machine::{Arguments, Frame, Machine};
+use super::code::{Application, Instruction};
+use super::machine::{Arguments, CodeRef, Frame, Machine, Resumable};
 use super::{Halt, Unit};
 use crate::data::{List, Result, Value, fault};
 use crate::ir::{External, Function, FunctionId, MAIN, Origin};
 use crate::ops;
 use crate::resolve::Supplied;
-use crate::syntax::{FileId, Problem};
+use crate::syntax::FileId;
 use std::sync::Arc;
 
 const MAX_CALL_DEPTH: usize = 200_000;
@@ -15,45 +15,40 @@ const MAX_CALL_DEPTH: usize = 200_000;
 /// A function by its file and position, and what it is given.
 pub type EvalKey = (FileId, usize, Supplied);
 
-/// What becomes of a call's results.
-pub enum Continuation<'r> {
-    Call(&'r [Option<Slot>]),
-    Eval(&'r Application<bool>),
-}
-
 impl<'r> Machine<'r> {
-    pub fn call(&mut self, caller: Frame<'r>, call: &'r Application<FunctionId>) -> Result<Frame<'r>, Halt> {
-        let arguments = self.fetch_all(&caller, &call.inputs);
-        self.enter(caller, Continuation::Call(&call.outputs), caller.unit, call.target, arguments)
+    pub fn call(&mut self, caller: &Frame<'r, '_>, call: &Application<FunctionId>) -> Result<Resumable<'r>, Halt> {
+        let arguments = self.fetch_all(caller, &call.inputs);
+        self.enter(caller, caller.unit, call.target, arguments)
     }
 
     fn enter(
         &mut self,
-        caller: Frame<'r>,
-        then: Continuation<'r>,
+        caller: &Frame<'r, '_>,
+
         unit: &'r Unit,
         id: FunctionId,
         arguments: Arguments,
-    ) -> Result<Frame<'r>, Halt> {
+    ) -> Result<Resumable<'r>, Halt> {
         let (function, code, base) = (unit.function(id), unit.code(id, &self.run.recorder), self.slots.len());
         if self.waiting.len() + self.outer_callers.len() >= MAX_CALL_DEPTH
             || self.slots.try_reserve(code.slot_count).is_err()
         {
             let fault = fault!("calls are nested {} deep", self.waiting.len() + self.outer_callers.len());
-            return Err(self.fail(&caller, fault.hint(format!("check that the recursion of `{}` ends", function.name))));
+            return Err(
+                self.fail(caller, fault.hint(format!("check that the recursion of `{}` ends", function.source_name())))
+            );
         }
         self.slots.resize(base + code.slot_count, Value::Unset);
         for (position, (port, argument)) in function.parameters.iter().zip(arguments).enumerate() {
             self.slots[base + port.variable.index()] =
-                function.admit_argument(position, argument).map_err(|fault| self.fail(&caller, fault))?;
+                function.admit_argument(position, argument).map_err(|fault| self.fail(caller, fault))?;
         }
-        self.waiting.push((caller, then));
         self.poll()?;
-        Ok(Frame { unit, function: id, code, position: 0, base })
+        Ok(Resumable { unit, function: id, code: CodeRef::Lasting(code), position: 0, base })
     }
 
     /// Gives the caller's frame.
-    pub fn finish_call(&mut self, callee: Frame<'r>) -> Result<Frame<'r>, Halt> {
+    pub fn finish_call(&mut self, callee: &Frame<'r, '_>) -> Result<Resumable<'r>, Halt> {
         let (function, mut results) = (callee.unit.function(callee.function), Arguments::new());
         for port in &function.results {
             let value = &self.slots[callee.base + port.variable.index()];
@@ -61,22 +56,23 @@ impl<'r> Machine<'r> {
             results.push(value.clone());
         }
         self.slots.truncate(callee.base);
-        let (caller, then) = self.waiting.pop().expect("the caller checked");
-        match then {
-            Continuation::Call(outputs) => self.set_all(&caller, outputs, results),
-            Continuation::Eval(eval) if eval.outputs[0].is_none() => {}
-            Continuation::Eval(eval) => {
+        let resumable = self.waiting.pop().expect("the caller checked");
+        let caller = resumable.frame();
+        match &caller.code.instructions[caller.position - 1] {
+            Instruction::Call(call) => self.set_all(&caller, &call.outputs, results),
+            Instruction::Eval(eval) if eval.outputs[0].is_some() => {
                 let value = eval_result(function, results, eval.target).map_err(|fault| self.fail(&caller, fault))?;
                 self.set_all(&caller, &eval.outputs, [value]);
             }
+            _ => {}
         }
-        Ok(caller)
+        Ok(resumable)
     }
 
-    pub fn eval(&mut self, caller: Frame<'r>, eval: &'r Application<bool>) -> Result<Frame<'r>, Halt> {
-        let (mut arguments, run) = (self.fetch_all(&caller, &eval.inputs), self.run);
+    pub fn eval(&mut self, caller: &Frame<'r, '_>, eval: &Application<bool>) -> Result<Resumable<'r>, Halt> {
+        let (mut arguments, run) = (self.fetch_all(caller, &eval.inputs), self.run);
         let name =
-            arguments.remove(0).text().map_err(|fault| self.fail(&caller, fault.within("the function's name")))?;
+            arguments.remove(0).text().map_err(|fault| self.fail(caller, fault.within("the function's name")))?;
         let trace = || caller.origin().chain().chain(self.callers());
         let callee = run
             .compiler
@@ -93,19 +89,14 @@ impl<'r> Machine<'r> {
         }
         let key = (callee.script.id, callee.position, supplied);
         let unit = run.evaluated.get(&key).unwrap_or_else(|| {
-            let unit = run.compiler.entry_program(callee, &key.2).map(Unit::new);
+            let unit = run.compiler.entry_program(callee, &key.2).map(|optimized| Unit::new(optimized.into()));
             run.evaluated.insert(key.clone(), Box::new(unit))
         });
-        // What is wrong with the wrapper itself is wrong with this call.
-        let placed = |problem: &Problem| match problem.span == callee.tree().name.span {
-            true => self.problem(caller.origin(), fault!("{}", problem.message).maybe_hint(problem.hint.clone())),
-            false => problem.clone().called_from(trace()),
-        };
-        let unit = unit.as_ref().map_err(placed)?;
-        self.enter(caller, Continuation::Eval(eval), unit, MAIN, arguments)
+        let unit = unit.as_ref().map_err(|problem| problem.clone().called_from(trace()))?;
+        self.enter(caller, unit, MAIN, arguments)
     }
 
-    pub fn call_external(&mut self, frame: &Frame<'r>, call: &Application<External>) -> Result<(), Halt> {
+    pub fn call_external(&mut self, frame: &Frame<'r, '_>, call: &Application<External>) -> Result<(), Halt> {
         let arguments = self.fetch_all(frame, &call.inputs);
         let results = call.target.call(&arguments).map_err(|fault| self.fail(frame, fault))?;
         self.set_all(frame, &call.outputs, results);
@@ -119,9 +110,5 @@ fn eval_result(function: &Function, results: Arguments, as_list: bool) -> Result
         let names = function.results.iter().map(|port| Arc::new(function.variables[port.variable].name.to_string()));
         return List::new(results.into_vec(), Some(names.collect())).map(Value::from);
     }
-    match results.into_iter().next() {
-        None => Err(fault!("the function that `eval` called has no result")),
-        Some(Value::List(_)) => Err(fault!("the function that `eval` called gave a list").hint("use `evalList`")),
-        Some(first) => ops::to_matrix(first),
-    }
+    ops::eval_result(results.into_iter().next().unwrap_or_default())
 }

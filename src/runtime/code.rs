@@ -2,6 +2,7 @@
 //! variables, and the rest hold intermediate values.
 
 use super::profile::{Counter, Recorder};
+use super::recompile::Region;
 use crate::data::Value;
 use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
 use crate::ir::{External, Function, FunctionId, Origin, Parallel, Program};
@@ -68,6 +69,9 @@ pub enum Instruction {
         output: Slot,
         general: Box<Application<Operator>>,
     },
+    /// Reads or writes one cell of a dense matrix directly. On anything else, falls back to the operator.
+    ReadCell(Box<Application<Operator>>),
+    WriteCell(Box<Application<Operator>>),
     Apply(Box<Application<Operator>>),
     /// An `assign` to the parfor result in this slot.
     Patch(Box<Application<Slot>>),
@@ -102,6 +106,13 @@ pub enum Instruction {
     },
     LeaveLoop,
     Parfor(Box<Parfor>),
+    /// Runs a recompiled version of the code up to `end`, or else goes on into the general one.
+    Recompile {
+        region: Box<Region>,
+        end: usize,
+    },
+    /// The end of a recompiled version.
+    LeaveRegion,
     Return,
     /// The end of a parfor's body.
     EndIteration,
@@ -127,7 +138,7 @@ pub fn text(program: &Program) -> String {
 }
 
 impl Code {
-    fn write_text(&self, program: &Program, function: &Function, depth: usize, out: &mut String) {
+    pub fn write_text(&self, program: &Program, function: &Function, depth: usize, out: &mut String) {
         let slot = |slot: &Slot| {
             function
                 .variables
@@ -154,6 +165,8 @@ impl Code {
             let text = match instruction {
                 Instruction::Unary { general, .. }
                 | Instruction::Binary { general, .. }
+                | Instruction::ReadCell(general)
+                | Instruction::WriteCell(general)
                 | Instruction::Apply(general) => {
                     apply(general.target.primitive.name, &general.inputs, &general.outputs)
                 }
@@ -179,6 +192,8 @@ impl Code {
                 Instruction::Parfor(parfor) => {
                     format!("parfor {}({})", slot(&parfor.counter), list(&parfor.range.bounds))
                 }
+                Instruction::Recompile { region, end } => format!("recompile the {} up to {end}", region.kind.name()),
+                Instruction::LeaveRegion => "leave region".to_string(),
                 Instruction::Return => "return".to_string(),
                 Instruction::EndIteration => "end iteration".to_string(),
             };

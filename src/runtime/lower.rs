@@ -2,32 +2,56 @@
 
 use super::code::{Code, Instruction, Operand, Parfor, Range, Slot};
 use super::profile::Recorder;
+use super::recompile::Region;
 use super::slots::lower_dag;
 use crate::data::Value;
-use crate::ir::{Block, Control, Function, Loop, Origin, Program, written_in};
+use crate::ir::{Block, Control, Function, Loop, Origin, Program, RegionKind, VarId, Variable, written_in};
 use fixedbitset::FixedBitSet;
+use std::cell::OnceCell;
+use std::sync::Arc;
 
 pub struct Lowering<'a> {
     pub program: &'a Program,
     pub function: &'a Function,
     pub recorder: &'a Recorder,
     pub code: Code,
+    /// The function's variables, and one more for the value of a recompiled condition.
+    region_variables: OnceCell<Arc<[Variable]>>,
 }
 
 /// Needs liveness.
 pub fn function(program: &Program, function: &Function, recorder: &Recorder) -> Code {
-    let mut lowering = Lowering::new(program, function, recorder);
-    let mut parameters = FixedBitSet::with_capacity(function.variables.len());
+    whole(program, function, recorder, Instruction::Return)
+}
+
+/// For a recompiled region, which runs on the slots of the code that it stands in for.
+pub fn region(program: &Program, function: &Function, recorder: &Recorder) -> Code {
+    whole(program, function, recorder, Instruction::LeaveRegion)
+}
+
+fn whole(program: &Program, function: &Function, recorder: &Recorder, last: Instruction) -> Code {
+    let (mut lowering, origin) = (Lowering::new(program, function, recorder), Origin::at(function.span));
+    let (mut parameters, results) =
+        (FixedBitSet::with_capacity(function.variables.len()), crate::analysis::liveness::at_return(function));
     parameters.extend(function.parameters.iter().map(|port| port.variable.index()));
-    let origin = Origin::at(function.span);
-    lowering.body(&function.body, &parameters, &crate::analysis::liveness::at_return(function), &origin);
-    lowering.emit(Instruction::Return, &origin);
+    let region = function
+        .recompile_on_entry
+        .then(|| lowering.begin_region(RegionKind::Function, function.body.clone(), [&parameters, &results]));
+    lowering.body(&function.body, &parameters, &results, &origin);
+    region.into_iter().for_each(|start| lowering.land(start));
+    lowering.emit(last, &origin);
     lowering.code
 }
 
 impl<'a> Lowering<'a> {
     fn new(program: &'a Program, function: &'a Function, recorder: &'a Recorder) -> Lowering<'a> {
-        Lowering { program, function, recorder, code: Code { slot_count: function.variables.len(), ..Code::default() } }
+        Lowering {
+            program,
+            function,
+            recorder,
+            region_variables: OnceCell::new(),
+            code: Code { slot_count: function.variables.len(), ..Code::default() },
+        }
     }
 
     pub fn emit(&mut self, instruction: Instruction, origin: &Origin) -> usize {
@@ -44,7 +68,10 @@ impl<'a> Lowering<'a> {
     /// Points an earlier jump at the next instruction.
     fn land(&mut self, jump: usize) {
         let here = self.code.instructions.len();
-        if let Instruction::Jump(target) | Instruction::JumpUnless { target, .. } = &mut self.code.instructions[jump] {
+        if let Instruction::Jump(target)
+        | Instruction::JumpUnless { target, .. }
+        | Instruction::Recompile { end: target, .. } = &mut self.code.instructions[jump]
+        {
             *target = here;
         }
     }
@@ -59,13 +86,62 @@ impl<'a> Lowering<'a> {
         blocks.iter().for_each(|block| self.block(block));
     }
 
+    /// `land` it after the general code. `live` is what is live before and after.
+    fn begin_region(&mut self, kind: RegionKind, blocks: Vec<Block>, live: [&FixedBitSet; 2]) -> usize {
+        let variables = self.region_variables.get_or_init(|| {
+            let mut variables = self.function.variables.clone();
+            Variable::temporary(&mut variables);
+            variables.into()
+        });
+        let origin = blocks[0].origin.clone();
+        self.emit(
+            Instruction::Recompile { region: Box::new(Region::new(kind, blocks, variables.clone(), live)), end: 0 },
+            &origin,
+        )
+    }
+
+    fn dag(&mut self, block: &Block) -> Vec<Operand> {
+        let live = &block.live;
+        if !block.recompile_dag {
+            return lower_dag(self, &block.dag, &live.after_dag);
+        }
+        // Both versions of a condition leave its value in the first slot past the variables.
+        let (mut dag, mut after, answer) = (
+            block.unfused.as_deref().unwrap_or(&block.dag).clone(),
+            live.after_dag.clone(),
+            self.function.variables.len(),
+        );
+        if let Some(condition) = dag.outputs.pop() {
+            dag.writes.push((VarId::new(answer), condition));
+            after.grow_and_insert(answer);
+        }
+        let kind = if block.is_plain() { RegionKind::Block } else { RegionKind::Condition };
+        let start = self.begin_region(
+            kind,
+            vec![Block::new(block.origin.clone(), dag, Control::Plain)],
+            [&live.before, &after],
+        );
+        let outputs = lower_dag(self, &block.dag, &live.after_dag);
+        outputs.iter().for_each(|&from| _ = self.emit(Instruction::Move { from, to: answer as Slot }, &block.origin));
+        self.code.slot_count = self.code.slot_count.max(answer + 1);
+        self.land(start);
+        outputs.iter().map(|_| Operand::Take(answer as Slot)).collect()
+    }
+
     fn block(&mut self, block: &Block) {
+        let live = [&block.live.before, &block.live.after];
+        let region = block.recompile_on_entry.then(|| self.begin_region(RegionKind::Loop, vec![block.clone()], live));
+        self.general_block(block);
+        region.into_iter().for_each(|start| self.land(start));
+    }
+
+    fn general_block(&mut self, block: &Block) {
         let (origin, live) = (&block.origin, &block.live);
         if let Control::While { .. } = block.control {
             self.emit(Instruction::EnterWhile, origin);
         }
         let start = self.code.instructions.len();
-        let outputs = lower_dag(self, &block.dag, &live.after_dag);
+        let outputs = self.dag(block);
         match &block.control {
             Control::Plain => {}
             Control::If { then, otherwise } => {

@@ -1,7 +1,6 @@
 //! Steps through instructions. The machine keeps its own call stack, so deep DML recursion cannot
 //! overflow the host's.
 
-use super::calls::Continuation;
 use super::code::{Application, Code, Instruction, Operand, Operator, Range, Slot};
 use super::output::Sink;
 use super::parfor::PatchLog;
@@ -11,28 +10,60 @@ use crate::data::{Fault, Scalar, Value, ensure, fault};
 use crate::ir::{FunctionId, Iterations, MAIN, Origin};
 use crate::syntax::{Problem, Span};
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// Scalar loops and calls look for a cancellation this seldom.
 const POLL_INTERVAL: u32 = 1024;
 
 pub type Arguments = SmallVec<[Value; 6]>;
 
-/// A place in the code, and the slots that go with it.
+/// A recompiled region's code lives only as long as something runs or caches it.
+#[derive(Clone)]
+pub enum CodeRef<'r> {
+    Lasting(&'r Code),
+    Recompiled(Arc<Code>),
+}
+
+/// A place in some code, and the slots that go with it.
 #[derive(Clone, Copy)]
-pub struct Frame<'r> {
+pub struct Place<'r, C> {
     pub unit: &'r Unit,
     pub function: FunctionId,
-    pub code: &'r Code,
+    pub code: C,
     /// The next instruction.
     pub position: usize,
     pub base: usize,
 }
 
-impl<'r> Frame<'r> {
+/// The place that is running.
+pub type Frame<'r, 'c> = Place<'r, &'c Code>;
+/// One that is about to run, or waits to go on.
+pub type Resumable<'r> = Place<'r, CodeRef<'r>>;
+
+impl<'r> Resumable<'r> {
+    pub fn frame(&self) -> Frame<'r, '_> {
+        let code = match &self.code {
+            CodeRef::Lasting(code) => code,
+            CodeRef::Recompiled(code) => &**code,
+        };
+        Place { unit: self.unit, function: self.function, code, position: self.position, base: self.base }
+    }
+}
+
+impl<'c> Frame<'_, 'c> {
     /// Of the instruction that is running.
-    pub fn origin(&self) -> &'r Origin {
+    pub fn origin(&self) -> &'c Origin {
         &self.code.origins[self.position - 1]
     }
+}
+
+/// Why the machine leaves the code that it was running.
+enum Transfer<'r> {
+    Call(Resumable<'r>),
+    Return,
+    EnterRegion(Arc<Code>),
+    LeaveRegion,
+    End,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +79,9 @@ pub struct Machine<'r> {
     pub sink: &'r dyn Sink,
     pub slots: Vec<Value>,
     /// The frames that wait for a call to return, outermost first.
-    pub waiting: Vec<(Frame<'r>, Continuation<'r>)>,
+    pub waiting: Vec<Resumable<'r>>,
+    /// Where the general code goes on after each recompiled region that is running.
+    around_regions: Vec<Resumable<'r>>,
     pub loops: Vec<LoopState>,
     /// For a parfor's worker: the calls that led to the loop, innermost first, and how many parfors enclose it.
     pub outer_callers: &'r [Span],
@@ -59,12 +92,13 @@ pub struct Machine<'r> {
 
 impl<'r> Machine<'r> {
     pub fn new(run: &'r Run<'r>, sink: &'r dyn Sink) -> Machine<'r> {
-        let (slots, waiting, loops, patches) = Default::default();
+        let (slots, waiting, around_regions, loops, patches) = Default::default();
         Machine {
             run,
             sink,
             slots,
             waiting,
+            around_regions,
             loops,
             outer_callers: &[],
             parfor_depth: 0,
@@ -76,11 +110,30 @@ impl<'r> Machine<'r> {
     pub fn run_main(&mut self, unit: &'r Unit) -> Result<(), Halt> {
         let code = unit.code(MAIN, &self.run.recorder);
         self.slots.resize(code.slot_count, Value::Unset);
-        self.execute(Frame { unit, function: MAIN, code, position: 0, base: 0 })
+        self.execute(Place { unit, function: MAIN, code: CodeRef::Lasting(code), position: 0, base: 0 })
     }
 
-    /// Runs until the outermost frame's code ends.
-    pub fn execute(&mut self, mut frame: Frame<'r>) -> Result<(), Halt> {
+    /// Runs until the outermost code ends.
+    pub fn execute(&mut self, mut current: Resumable<'r>) -> Result<(), Halt> {
+        loop {
+            let transfer;
+            (transfer, current.position) = self.run_code(current.frame())?;
+            match transfer {
+                Transfer::Call(callee) => self.waiting.push(std::mem::replace(&mut current, callee)),
+                Transfer::Return => current = self.finish_call(&current.frame())?,
+                Transfer::EnterRegion(code) => {
+                    self.slots.resize(self.slots.len().max(current.base + code.slot_count), Value::Unset);
+                    let region = Place { code: CodeRef::Recompiled(code), position: 0, ..current };
+                    self.around_regions.push(std::mem::replace(&mut current, region));
+                }
+                Transfer::LeaveRegion => current = self.around_regions.pop().expect("inside a region"),
+                Transfer::End => return Ok(()),
+            }
+        }
+    }
+
+    /// Also gives the position at which this code goes on afterwards.
+    fn run_code(&mut self, mut frame: Frame<'r, '_>) -> Result<(Transfer<'r>, usize), Halt> {
         loop {
             let instruction = &frame.code.instructions[frame.position];
             frame.position += 1;
@@ -99,10 +152,18 @@ impl<'r> Machine<'r> {
                         _ => self.apply(&frame, general)?,
                     }
                 }
-                Instruction::Apply(application) => self.apply(&frame, application)?,
+                Instruction::ReadCell(general) if self.read_cell(&frame, general).is_some() => {}
+                Instruction::WriteCell(general) if self.write_cell(&frame, general).is_some() => {}
+                Instruction::ReadCell(application)
+                | Instruction::WriteCell(application)
+                | Instruction::Apply(application) => self.apply(&frame, application)?,
                 Instruction::Patch(application) => self.patch(&frame, application)?,
-                Instruction::Call(application) => frame = self.call(frame, application)?,
-                Instruction::Eval(application) => frame = self.eval(frame, application)?,
+                Instruction::Call(application) => {
+                    return Ok((Transfer::Call(self.call(&frame, application)?), frame.position));
+                }
+                Instruction::Eval(application) => {
+                    return Ok((Transfer::Call(self.eval(&frame, application)?), frame.position));
+                }
                 Instruction::External(application) => self.call_external(&frame, application)?,
                 Instruction::Move { from, to } => {
                     let value = self.fetch(&frame, *from);
@@ -151,14 +212,20 @@ impl<'r> Machine<'r> {
                 }
                 Instruction::LeaveLoop => _ = self.loops.pop(),
                 Instruction::Parfor(parfor) => self.parfor(&frame, parfor)?,
-                Instruction::Return if !self.waiting.is_empty() => frame = self.finish_call(frame)?,
-                Instruction::Return | Instruction::EndIteration => return Ok(()),
+                Instruction::Recompile { region, end } => {
+                    if let Some(code) = self.recompiled(&frame, region) {
+                        return Ok((Transfer::EnterRegion(code), *end));
+                    }
+                }
+                Instruction::LeaveRegion => return Ok((Transfer::LeaveRegion, frame.position)),
+                Instruction::Return if !self.waiting.is_empty() => return Ok((Transfer::Return, frame.position)),
+                Instruction::Return | Instruction::EndIteration => return Ok((Transfer::End, frame.position)),
             }
         }
     }
 
     #[inline]
-    pub fn peek<'a>(&'a self, frame: &Frame<'a>, operand: Operand) -> &'a Value {
+    pub fn peek<'a>(&'a self, frame: &Frame<'_, 'a>, operand: Operand) -> &'a Value {
         match operand {
             Operand::Shared(slot) | Operand::Take(slot) => &self.slots[frame.base + slot as usize],
             Operand::Constant(at) => &frame.code.constants[at as usize],
@@ -166,23 +233,28 @@ impl<'r> Machine<'r> {
     }
 
     #[inline]
-    pub fn fetch(&mut self, frame: &Frame<'r>, operand: Operand) -> Value {
+    pub fn fetch(&mut self, frame: &Frame<'r, '_>, operand: Operand) -> Value {
         match operand {
             Operand::Take(slot) => std::mem::take(&mut self.slots[frame.base + slot as usize]),
             _ => self.peek(frame, operand).clone(),
         }
     }
 
-    pub fn fetch_all(&mut self, frame: &Frame<'r>, operands: &[Operand]) -> Arguments {
+    pub fn fetch_all(&mut self, frame: &Frame<'r, '_>, operands: &[Operand]) -> Arguments {
         operands.iter().map(|&operand| self.fetch(frame, operand)).collect()
     }
 
     #[inline]
-    pub fn set(&mut self, frame: &Frame<'r>, slot: Slot, value: Value) {
+    pub fn set(&mut self, frame: &Frame<'r, '_>, slot: Slot, value: Value) {
         self.slots[frame.base + slot as usize] = value;
     }
 
-    pub fn set_all(&mut self, frame: &Frame<'r>, outputs: &[Option<Slot>], values: impl IntoIterator<Item = Value>) {
+    pub fn set_all(
+        &mut self,
+        frame: &Frame<'r, '_>,
+        outputs: &[Option<Slot>],
+        values: impl IntoIterator<Item = Value>,
+    ) {
         outputs
             .iter()
             .zip(values)
@@ -202,7 +274,7 @@ impl<'r> Machine<'r> {
     }
 
     #[inline(never)]
-    fn apply(&mut self, frame: &Frame<'r>, application: &Application<Operator>) -> Result<(), Halt> {
+    fn apply(&mut self, frame: &Frame<'r, '_>, application: &Application<Operator>) -> Result<(), Halt> {
         let Operator { primitive, counter, promised } = &application.target;
         let mut arguments = self.fetch_all(frame, &application.inputs);
         let site = Site { machine: self, origin: frame.origin(), failure: Default::default() };
@@ -226,7 +298,7 @@ impl<'r> Machine<'r> {
         self.poll_now()
     }
 
-    pub fn iterations(&mut self, frame: &Frame<'r>, range: &Range) -> Result<Iterations, Halt> {
+    pub fn iterations(&mut self, frame: &Frame<'r, '_>, range: &Range) -> Result<Iterations, Halt> {
         let bounds = range.bounds.map(|bound| self.fetch(frame, bound));
         let plan = || {
             let iterations =
@@ -248,13 +320,7 @@ impl<'r> Machine<'r> {
 
     /// The calls that led to the running frame, innermost first.
     pub fn callers(&self) -> impl Iterator<Item = Span> {
-        // The wrapper that `eval` compiles is not a place in the user's program.
-        let through_eval =
-            |at: usize| at.checked_sub(1).is_some_and(|outer| matches!(self.waiting[outer].1, Continuation::Eval(_)));
-        let own = (0..self.waiting.len())
-            .rev()
-            .filter(move |&at| !through_eval(at))
-            .flat_map(|at| self.waiting[at].0.origin().chain());
+        let own = self.waiting.iter().rev().flat_map(|caller| caller.frame().origin().chain());
         own.chain(self.outer_callers.iter().copied())
     }
 
@@ -264,12 +330,12 @@ impl<'r> Machine<'r> {
     }
 
     #[cold]
-    pub fn fail(&self, frame: &Frame<'r>, fault: Fault) -> Halt {
+    pub fn fail(&self, frame: &Frame<'r, '_>, fault: Fault) -> Halt {
         self.problem(frame.origin(), fault).into()
     }
 
     #[cold]
-    fn unset(&self, frame: &Frame<'r>, slot: Slot) -> Halt {
+    fn unset(&self, frame: &Frame<'r, '_>, slot: Slot) -> Halt {
         let name = &frame.unit.function(frame.function).variables[slot as usize].name;
         let hint = "the branch or loop that assigns it did not run, or it was assigned only inside a parfor";
         self.fail(frame, fault!("`{name}` has no value here").hint(hint))

@@ -1,18 +1,20 @@
 //! Runs a program: lowers it to instructions over numbered slots, and steps through them.
 
 mod calls;
+mod cells;
 mod code;
 mod lower;
 mod machine;
 mod output;
 mod parfor;
 mod profile;
+mod recompile;
 mod site;
 mod slots;
 mod unit;
 
 pub use code::text as instructions_text;
-pub use profile::{OperatorProfile, ParforProfile, Profile};
+pub use profile::{OperatorProfile, ParforProfile, Profile, Recompilation};
 pub use unit::Unit;
 
 use crate::compiler::{Compiler, Optimized};
@@ -21,6 +23,7 @@ use elsa::sync::FrozenMap;
 use machine::Machine;
 use output::HostSink;
 use profile::Recorder;
+use std::sync::Arc;
 
 /// Why a run ended early.
 #[derive(Debug)]
@@ -51,7 +54,7 @@ struct Run<'c> {
 }
 
 /// Call it from inside the thread pool: each call into the pool from outside is slow.
-pub fn run(compiler: &Compiler<'_>, program: Optimized) -> Finished {
+pub fn run(compiler: &Compiler<'_>, program: Arc<Optimized>) -> Finished {
     let (host, unit) = (compiler.host, Unit::new(program));
     let seed = compiler.options.seed.unwrap_or_else(|| host.entropy());
     let (run, sink, started) = (

@@ -1,8 +1,10 @@
 //! Where a run's time went.
 
+use super::code::Code;
 use crate::diagnostic::Place;
 use crate::host::Host;
-use crate::ir::Origin;
+use crate::ir::{Function, Origin, Program, RegionKind, text};
+use crate::optimize::{PlanDecision, Record};
 use crate::resolve::Sources;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -12,6 +14,7 @@ use std::sync::{Arc, Mutex};
 /// Reading the clock costs as much as a quick operator, so past its first runs such a one is timed only now and then.
 const QUICK_NANOS: u64 = 20_000;
 const SAMPLING: u64 = 32;
+const MAX_RECOMPILATIONS: u64 = 100;
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,6 +24,35 @@ pub struct Profile {
     /// Slowest first. Arithmetic on scalars is not listed.
     pub operators: Vec<OperatorProfile>,
     pub parfors: Vec<ParforProfile>,
+    /// The first few, in full.
+    pub recompilations: Vec<Recompilation>,
+    /// Of all of them.
+    pub recompilation_count: u64,
+    pub recompilation_seconds: f64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Recompilation {
+    #[serde(flatten)]
+    pub place: Place,
+    /// `block`, `condition`, `loop` or `function`.
+    pub kind: &'static str,
+    /// What was known of its inputs.
+    pub signature: String,
+    pub seconds: f64,
+    /// The new plan, in the IR's text form and as instructions.
+    pub ir: String,
+    pub instructions: String,
+    pub decisions: Vec<PlanDecision>,
+}
+
+struct RecordedRecompilation {
+    origin: Origin,
+    kind: RegionKind,
+    nanos: u64,
+    /// The signature, the IR and the instructions.
+    texts: [String; 3],
+    record: Record,
 }
 
 #[derive(Debug, Serialize)]
@@ -81,6 +113,9 @@ pub struct Recorder {
     operators: Mutex<FxHashMap<(Origin, &'static str), Arc<Counter>>>,
     /// Runs, iterations and the most workers.
     parfors: Mutex<FxHashMap<crate::syntax::Span, (u64, u64, usize)>>,
+    recompilations: Mutex<Vec<RecordedRecompilation>>,
+    recompilation_count: AtomicU64,
+    recompilation_nanos: AtomicU64,
 }
 
 impl Recorder {
@@ -94,17 +129,41 @@ impl Recorder {
         *seen = (seen.0 + 1, seen.1.saturating_add(iterations), seen.2.max(workers));
     }
 
+    pub fn wants_recompilation(&self) -> bool {
+        self.recompilation_count.load(Relaxed) < MAX_RECOMPILATIONS
+    }
+
+    pub fn recompilation(
+        &self,
+        origin: &Origin,
+        kind: RegionKind,
+        (program, function, code): (&Program, &Function, &Code),
+        record: Record,
+        nanos: u64,
+    ) {
+        self.recompilation_nanos.fetch_add(nanos, Relaxed);
+        if self.recompilation_count.fetch_add(1, Relaxed) < MAX_RECOMPILATIONS {
+            let (ir, mut instructions) = (text::function(program, function), String::new());
+            code.write_text(program, function, 1, &mut instructions);
+            let texts = [
+                text::ports(function, &function.parameters),
+                ir.split_once('\n').unwrap_or_default().1.to_string(),
+                instructions,
+            ];
+            self.recompilations.lock().unwrap().push(RecordedRecompilation {
+                origin: origin.clone(),
+                kind,
+                nanos,
+                texts,
+                record,
+            });
+        }
+    }
+
     pub fn profile(&self, sources: &Sources<'_>, nanos: u64) -> Profile {
         let operator = |((origin, name), counter): (&(Origin, &'static str), &Arc<Counter>)| {
-            let (count, trace) =
-                (counter.runs.load(Relaxed), origin.chain().skip(1).map(|span| Place::new(span, sources)));
-            (count > 0).then(|| OperatorProfile {
-                name,
-                place: Place::new(origin.span, sources),
-                trace: trace.collect(),
-                count,
-                seconds: counter.seconds(),
-            })
+            let (count, (place, trace)) = (counter.runs.load(Relaxed), Place::with_trace(origin, sources));
+            (count > 0).then(|| OperatorProfile { name, place, trace, count, seconds: counter.seconds() })
         };
         let mut operators: Vec<_> = self.operators.lock().unwrap().iter().filter_map(operator).collect();
         operators.sort_by(|a, b| b.seconds.total_cmp(&a.seconds).then_with(|| a.place.cmp(&b.place)));
@@ -116,6 +175,26 @@ impl Recorder {
         };
         let mut parfors: Vec<_> = self.parfors.lock().unwrap().iter().map(parfor).collect();
         parfors.sort_by(|a, b| a.place.cmp(&b.place));
-        Profile { seconds: nanos as f64 / 1e9, threads: rayon::current_num_threads(), operators, parfors }
+        let recompilation =
+            |RecordedRecompilation { origin, kind, nanos, texts: [signature, ir, instructions], record }| {
+                Recompilation {
+                    place: Place::new(origin.span, sources),
+                    kind: kind.name(),
+                    signature,
+                    seconds: nanos as f64 / 1e9,
+                    ir,
+                    instructions,
+                    decisions: record.decisions.iter().map(|decision| PlanDecision::new(decision, sources)).collect(),
+                }
+            };
+        Profile {
+            seconds: nanos as f64 / 1e9,
+            threads: rayon::current_num_threads(),
+            operators,
+            parfors,
+            recompilations: self.recompilations.lock().unwrap().drain(..).map(recompilation).collect(),
+            recompilation_count: self.recompilation_count.load(Relaxed),
+            recompilation_seconds: self.recompilation_nanos.load(Relaxed) as f64 / 1e9,
+        }
     }
 }

@@ -184,6 +184,10 @@ impl Allocation<'_, '_> {
             Operator { primitive, counter: self.lowering.recorder.counter(&node.origin, primitive.name), promised },
         );
         match (primitive.role, &*general.inputs, &*general.outputs) {
+            (Role::ReadCell, _, [Some(_)]) => Instruction::ReadCell(general),
+            (Role::Assign, _, [Some(_)]) if self.dag.nodes[node.inputs[1]].info.is_scalar() => {
+                Instruction::WriteCell(general)
+            }
             _ if node.info.is_matrix() => Instruction::Apply(general),
             (Role::Unary(op), &[input], &[Some(output)]) => Instruction::Unary { op, input, output, general },
             (Role::Binary(op), &[a, b], &[Some(output)]) => Instruction::Binary { op, inputs: [a, b], output, general },

@@ -5,15 +5,15 @@ use super::lower;
 use super::profile::Recorder;
 use crate::compiler::Optimized;
 use crate::ir::{Function, FunctionId};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub struct Unit {
-    pub(super) optimized: Optimized,
+    pub(super) optimized: Arc<Optimized>,
     codes: Vec<OnceLock<Code>>,
 }
 
 impl Unit {
-    pub fn new(optimized: Optimized) -> Unit {
+    pub fn new(optimized: Arc<Optimized>) -> Unit {
         Unit { codes: optimized.program.functions.iter().map(|_| OnceLock::new()).collect(), optimized }
     }
 

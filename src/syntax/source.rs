@@ -23,6 +23,14 @@ impl Span {
         Span { end: last.end, ..self }
     }
 
+    pub fn start_only(self) -> Span {
+        Span { end: self.start, ..self }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -1,7 +1,8 @@
-//! One call of `compile` or `run`. Answers travel as JSON, which any thread can make.
+//! One call of `compile`, `run` or `calibrate`. Answers travel as JSON, which any thread can make.
 
 use super::externals::{self, Registration};
 use super::host::{BrowserHost, MAX_OUTPUT_BYTES, wake};
+use crate::cost::{self, Rates};
 use crate::data::Scalar;
 use crate::host::Bytes;
 use crate::optimize::Disabled;
@@ -14,8 +15,18 @@ use wasm_bindgen::prelude::*;
 
 const SCRIPT_NAME: &str = "main.dml";
 
+#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Compile,
+    Run,
+    Calibrate,
+}
+
 #[derive(Deserialize)]
 struct Request {
+    kind: Kind,
+    rates: Option<Rates>,
     source: String,
     args: BTreeMap<String, String>,
     disable: Vec<String>,
@@ -50,6 +61,7 @@ impl StoredFile {
 }
 
 struct Task {
+    kind: Kind,
     source: String,
     options: Options,
     host: BrowserHost,
@@ -63,20 +75,22 @@ pub struct Job(Arc<Task>);
 impl Job {
     #[wasm_bindgen(constructor)]
     pub fn new(request: JsValue) -> Result<Job, JsError> {
-        let Request { source, args, disable, seed, externals } = serde_wasm_bindgen::from_value(request)?;
+        let Request { kind, rates, source, args, disable, seed, externals } = serde_wasm_bindgen::from_value(request)?;
         let explained = |(message, hint): (String, Option<String>)| {
             JsError::new(&format!("{message}: {}", hint.unwrap_or_default()))
         };
         let disabled = Disabled::parse(disable.iter().map(String::as_str))
             .map_err(|fault| explained(fault.into_message_and_hint()))?;
         let mut options = Options { disabled, seed: seed.map(|seed| seed as i64 as u64), ..Options::default() };
+        options.skip_explanations = kind == Kind::Run;
+        options.rates = rates.unwrap_or(Rates { threads: rayon::current_num_threads(), ..Rates::FIXED });
         options.bindings.arguments =
             args.into_iter().map(|(name, text)| (name, Scalar::from_argument(&text))).collect();
         options.bindings.externals = externals
             .into_iter()
             .map(|(name, registration)| (name.clone(), externals::function(name, registration)))
             .collect();
-        Ok(Job(Arc::new(Task { source, options, host: BrowserHost::default(), answer: OnceLock::new() })))
+        Ok(Job(Arc::new(Task { kind, source, options, host: BrowserHost::default(), answer: OnceLock::new() })))
     }
 
     #[wasm_bindgen(js_name = addFile)]
@@ -124,6 +138,9 @@ impl Job {
 
 impl Task {
     fn run(&self) -> String {
+        if self.kind == Kind::Calibrate {
+            return answer(true, &[], "rates", cost::calibrate(&self.host));
+        }
         let compilation = crate::compile(SCRIPT_NAME, &self.source, &self.options, &self.host);
         let mut outcome = compilation.run();
         if self.host.printed_too_much() {

@@ -81,9 +81,15 @@ fn explaining_and_checking() {
         .1
     };
     assert_eq!(with(&["--check"]), "");
-    assert!(
-        with(&["-explain", "hops"]).contains(" : 3 x 3\n") && with(&["-explain"]).ends_with("return\n\nran TRUE\n")
-    );
+    assert!(with(&["-explain", "hops"]).contains(" : 3 x 3\n"));
+    let explained = with(&["-explain"]);
+    assert!(explained.contains("return\n\n# Decisions\n") && explained.contains("\n+ fold-transposes at main.dml:2:"));
+    assert!(explained.contains("# Estimates\nmain: ") && explained.ends_with("\n\nran TRUE\n"));
+    let hidden = "X = removeEmpty(target=seq(0, 400), margin=\"rows\")\nprint(max(X %*% t(X) %*% X))";
+    for (level, shown) in [("recompile_hops", " : 400 x 1\n"), ("recompile_runtime", "gram(")] {
+        let printed = anywhere(&["-s", hidden, "-explain", level]).1;
+        assert!(printed.split_once("# Recompiled the block").unwrap().1.contains(shown), "{printed}");
+    }
     assert!(with(&["-stats", "30"]).contains("rand at main.dml:1:5"));
     let plan: serde_json::Value = serde_json::from_str(&with(&["--plan-json"])).unwrap();
     assert_eq!(plan["functions"][0]["blocks"][0]["nodes"][0]["shape"], "3 x 2");

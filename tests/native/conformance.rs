@@ -49,6 +49,12 @@ fn unoptimized_on_one_thread() {
 }
 
 #[test]
+#[ignore = "slow: ./build.sh test-long"]
+fn with_each_pass_off_alone() {
+    hopscotch::optimize::switches().for_each(|(name, _)| check_all(name, 1));
+}
+
+#[test]
 fn the_examples_run() {
     for example in scripts_in(&project_path("www/examples")) {
         let ran = run(&fs::read_to_string(&example).unwrap());

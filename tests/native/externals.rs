@@ -58,7 +58,7 @@ fn a_promised_shape_is_used_and_enforced() {
         &options,
         &host,
     );
-    assert!(hopscotch::ir::text::program(compilation.program().unwrap()).contains("? x 1"));
+    assert!(hopscotch::ir::text::program(compilation.program().unwrap()).contains("7 x 1"));
     let broken = run_with(&registered(true, vec![[Size::Unknown, Size::Fixed(5)]]).0, "print(sum(firsts(seq(1, 3))))");
     assert!(broken.messages().contains("result 1 of \"first column\" is a 3 x 1 matrix"), "{}", broken.messages());
 }

@@ -9,6 +9,7 @@ mod diagnostics;
 mod externals;
 mod files;
 mod library;
+mod optimizer;
 mod parfor;
 mod primitives;
 mod support;

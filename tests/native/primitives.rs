@@ -250,7 +250,9 @@ fn dense_and_sparse_forms_agree() {
                 matrix.stored().iter().any(|cell| !cell.is_finite())
             })
         };
-        let multiplies = primitive.name.contains('*') || ["ppred", "quantize_compress"].contains(&primitive.name);
+        let multiplies = primitive.name.contains('*')
+            || ["ppred", "quantize_compress", "crossprod", "tcrossprod", "gram", "productChain", "sumOfProducts"]
+                .contains(&primitive.name);
         match (expected, primitive.evaluate(&Quiet, &mut mixed)) {
             (Ok(dense), Ok(sparse)) if agree(dense, &sparse, multiplies && arguments.iter().any(has_non_finite)) => {
                 None

@@ -4,9 +4,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "../tests/browser-flags.js";
 import { serveSite } from "../tests/site.js";
+import { compile } from "./compile.js";
+import { estimates } from "./estimates.js";
 import { speed } from "./speed.js";
 
-const BENCHMARKS = { speed };
+const BENCHMARKS = { speed, estimates, compile };
 
 function chosen(names) {
   const named = names.filter((name) => process.argv.includes(name));

@@ -56,8 +56,14 @@ fn complain(diagnostics: &[Diagnostic], compilation: &Compilation<'_>) {
 }
 
 fn script(request: &Request, name: &str, text: &str, host: &Disk) -> u8 {
+    let (is_explained, mut options) =
+        (request.explain.is_some() || request.action == Action::PlanJson, request.options.clone());
+    options.skip_explanations = !is_explained;
+    if is_explained || request.stats.is_some() {
+        options.rates = hopscotch::cost::calibrate(host);
+    }
     let started = host.now();
-    let compilation = hopscotch::compile(name, text, &request.options, host);
+    let compilation = hopscotch::compile(name, text, &options, host);
     let compile_seconds = (host.now() - started) as f64 / 1e9;
     complain(&compilation.diagnostics, &compilation);
     let Some(program) = compilation.program() else { return SCRIPT_ERROR };
@@ -73,14 +79,21 @@ fn script(request: &Request, name: &str, text: &str, host: &Disk) -> u8 {
         }
         None => {}
     }
+    request
+        .explain
+        .and_then(|_| compilation.plan())
+        .into_iter()
+        .for_each(|plan| host.print(&report::explanation(&plan)));
     if request.action == Action::Check {
         return 0;
     }
     let outcome = compilation.run();
     complain(&outcome.diagnostics[compilation.diagnostics.len()..], &compilation);
-    request
-        .stats
-        .into_iter()
-        .for_each(|count| host.print(&report::statistics(&outcome.profile, compile_seconds, count)));
+    if let Some(level @ (Explain::RecompileHops | Explain::RecompileRuntime)) = request.explain {
+        host.print(&report::recompilations(&outcome.profile, level == Explain::RecompileRuntime));
+    }
+    if let Some((count, plan)) = request.stats.and_then(|count| Some((count, compilation.plan()?))) {
+        host.print(&report::statistics(&outcome.profile, &plan, compile_seconds, count));
+    }
     if outcome.ok { 0 } else { SCRIPT_ERROR }
 }

@@ -1,9 +1,12 @@
-//! Diagnostics and statistics for a terminal.
+//! Diagnostics, explanations and statistics for a terminal.
 
 use codespan_reporting::diagnostic::{self as codespan, Label, Severity};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term;
-use hopscotch::runtime::Profile;
+use hopscotch::data::text::bytes;
+use hopscotch::explain::{Plan, PlanBlock, PlanEstimate};
+use hopscotch::optimize::PlanDecision;
+use hopscotch::runtime::{Profile, Recompilation};
 use hopscotch::{Compilation, Diagnostic, Place};
 use std::fmt::Write;
 
@@ -38,11 +41,88 @@ pub fn diagnostic(diagnostic: &Diagnostic, compilation: &Compilation<'_>) -> Str
         .unwrap_or_else(|_| format!("{diagnostic}\n"))
 }
 
-pub fn statistics(profile: &Profile, compile_seconds: f64, count: usize) -> String {
-    let mut out = format!(
-        "# Statistics\ncompilation  {compile_seconds:.3} s\nexecution    {:.3} s\nthreads      {}\n",
-        profile.seconds, profile.threads
+fn estimate(estimate: &PlanEstimate) -> String {
+    format!(
+        "{:.3} s, {}{}",
+        estimate.seconds,
+        bytes(estimate.bytes as u64),
+        if estimate.assumed { ", on assumptions" } else { "" }
+    )
+}
+
+fn decision(decision: &PlanDecision) -> String {
+    format!(
+        "{} {} at {}: {} ({})\n",
+        if decision.applied { '+' } else { '-' },
+        decision.pass,
+        decision.place,
+        decision.what,
+        decision.why
+    )
+}
+
+fn every_block<'a>(blocks: &'a [PlanBlock], all: &mut Vec<&'a PlanBlock>) {
+    for block in blocks {
+        all.push(block);
+        block.bodies.iter().for_each(|body| every_block(&body.blocks, all));
+    }
+}
+
+/// What `-explain` adds to the plan itself.
+pub fn explanation(plan: &Plan) -> String {
+    let mut out = format!("# Decisions\n{}\n# Estimates\n", plan.decisions.iter().map(decision).collect::<String>());
+    for function in &plan.functions {
+        _ = writeln!(
+            out,
+            "{}: {}",
+            function.name,
+            [estimate(&function.estimate)].iter().chain(&function.assumptions).cloned().collect::<Vec<_>>().join("; ")
+        );
+        let mut blocks = Vec::new();
+        every_block(&function.blocks, &mut blocks);
+        for block in blocks {
+            _ = writeln!(
+                out,
+                "  {} at {}: {}",
+                block.kind,
+                block.place,
+                [estimate(&block.estimate)].iter().chain(&block.assumptions).cloned().collect::<Vec<_>>().join("; ")
+            );
+        }
+    }
+    out + "\n"
+}
+
+pub fn recompilations(profile: &Profile, as_instructions: bool) -> String {
+    let one = |own: &Recompilation| {
+        let (plan, decisions) =
+            (if as_instructions { &own.instructions } else { &own.ir }, own.decisions.iter().map(decision));
+        format!(
+            "\n# Recompiled the {} at {} for {}\n{plan}{}",
+            own.kind,
+            own.place,
+            own.signature,
+            decisions.collect::<String>()
+        )
+    };
+    let unlisted = profile.recompilation_count - profile.recompilations.len() as u64;
+    profile
+        .recompilations
+        .iter()
+        .map(one)
+        .chain((unlisted > 0).then(|| format!("\n# And {unlisted} more recompilations\n")))
+        .collect()
+}
+
+pub fn statistics(profile: &Profile, plan: &Plan, compile_seconds: f64, count: usize) -> String {
+    let mut out = format!("# Statistics\ncompilation    {compile_seconds:.3} s\n");
+    _ = writeln!(out, "execution      {:.3} s (estimated: {})", profile.seconds, estimate(&plan.functions[0].estimate));
+    _ = writeln!(
+        out,
+        "recompilation  {:.3} s of that, {} times",
+        profile.recompilation_seconds, profile.recompilation_count
     );
+    _ = writeln!(out, "threads        {}", profile.threads);
     for parfor in &profile.parfors {
         _ = writeln!(
             out,
@@ -50,9 +130,23 @@ pub fn statistics(profile: &Profile, compile_seconds: f64, count: usize) -> Stri
             parfor.place, parfor.iterations, parfor.workers
         );
     }
-    _ = writeln!(out, "{:>9}  {:>9}  operator", "seconds", "count");
+    let mut blocks = Vec::new();
+    plan.functions.iter().for_each(|function| every_block(&function.blocks, &mut blocks));
+    _ = writeln!(out, "{:>9}  {:>9}  {:>9}  operator", "seconds", "estimated", "count");
     for operator in profile.operators.iter().take(count) {
-        _ = writeln!(out, "{:9.3}  {:9}  {} at {}", operator.seconds, operator.count, operator.name, operator.place);
+        let planned = blocks
+            .iter()
+            .flat_map(|block| &block.nodes)
+            .find(|node| node.label == operator.name && node.place == operator.place && node.trace == operator.trace);
+        let estimated = planned
+            .and_then(|node| node.estimate)
+            .filter(|estimate| !estimate.assumed)
+            .map_or("?".to_string(), |estimate| format!("{:.3}", estimate.seconds * operator.count as f64));
+        _ = writeln!(
+            out,
+            "{:9.3}  {estimated:>9}  {:9}  {} at {}",
+            operator.seconds, operator.count, operator.name, operator.place
+        );
     }
     out
 }

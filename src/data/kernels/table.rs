@@ -21,7 +21,7 @@ impl Observed<'_> {
     }
 
     /// Checks the labels and returns the largest. NaN labels nothing.
-    fn largest_label(self, count: usize) -> Result<usize> {
+    pub fn largest_label(self, count: usize) -> Result<usize> {
         let mut largest = 0.0_f64;
         for at in 0..count {
             let label = self.get(at);

@@ -33,13 +33,16 @@ pub fn define(all: &mut Registry) {
     for &(aggregate, noun, [whole, rows, columns]) in AGGREGATES {
         if !whole.is_empty() {
             all.define(whole, format!("The {noun} of all cells."))
+                .fails(Fails::Never)
                 .gives(Info::DOUBLE)
                 .eval(move |[x]| Ok(aggregate.of_all(x.matrix()?)));
         }
         all.define(rows, format!("The {noun} of each row, as a column."))
+            .fails(Fails::Never)
             .shape(|[x]| Ok(Shape::column(x.rows())))
             .eval(move |[x]| aggregate.of_rows(x.matrix()?));
         all.define(columns, format!("The {noun} of each column, as a row."))
+            .fails(Fails::Never)
             .shape(|[x]| Ok(Shape::row(x.cols())))
             .eval(move |[x]| aggregate.of_columns(x.matrix()?));
     }
@@ -48,12 +51,14 @@ pub fn define(all: &mut Registry) {
         [("rowIndexMax(X: matrix)", "greatest", 1.0), ("rowIndexMin(X: matrix)", "least", -1.0)]
     {
         all.define(signature, format!("For each row, the last column that holds its {word} value."))
+            .fails(Fails::Never)
             .shape(|[x]| Ok(Shape::column(x.rows())))
             .eval(move |[x]| aggregate::row_index_of_extreme(x.matrix()?, sign));
     }
 
     all.define("mean(X: matrix, weights?: matrix)", "The mean of all cells.")
         .alias("avg")
+        .fails(Fails::OnSizes)
         .shape(|[x, weights]| weights.shape().require(x.shape(), "`weights`").map(|_| Info::DOUBLE))
         .eval(|[x, weights]| match weights.optional(Value::dense)? {
             None => Ok(Aggregate::Mean.of_all(x.matrix()?)),
@@ -69,12 +74,14 @@ pub fn define(all: &mut Registry) {
 
     all.define("trace(X: matrix)", "The sum of a square matrix's diagonal.")
         .alias("tr")
+        .fails(Fails::OnSizes)
         .shape(|[x]| x.shape().side().map(|_| Info::DOUBLE))
         .cost(|inputs, _| Some(Rate::Scatter.times(inputs[0].rows()? as f64)))
         .eval(|[x]| Ok(aggregate::trace(x.matrix()?)));
 
     for &(scan, signature, doc) in RUNNING {
         all.define(signature, doc)
+            .fails(Fails::Never)
             .shape(|[x]| Ok(x.shape().dims()))
             .eval(move |[x]| Ok(scan(x.into_matrix()?.into_dense()?)));
     }

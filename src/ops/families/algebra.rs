@@ -6,6 +6,7 @@ use crate::ops::Work;
 
 pub fn define(all: &mut Registry) {
     all.define("%*%(A: matrix, B: matrix)", "The matrix product.")
+        .fails(Fails::OnSizes)
         .shape(|[a, b]| product_shape(a.shape(), b.shape()))
         .cost(|inputs, _| product_work(inputs[0].shape(), inputs[1].shape()))
         .eval(|[a, b]| product::multiply(a.matrix()?, b.matrix()?));
@@ -105,11 +106,12 @@ pub fn product_work(left: Shape, right: Shape) -> Option<Work> {
     let share = |shape: Shape| if shape.is_sparse() { shape.density() } else { 1.0 };
     let terms = rows * depth * cols * share(left) * share(right);
     Some(match (left.is_sparse(), right.is_sparse()) {
-        (false, false) if rows == 1.0 || cols == 1.0 => Rate::Stream.times(terms),
+        (false, false) if rows == 1.0 || cols == 1.0 => Rate::Read.times(terms),
         // Packing the operands and writing the result count too, which shows where a side is thin.
         (false, false) => Rate::Product.times(2.0 * terms + 24.0 * (rows * depth + depth * cols + rows * cols)),
         (true, false) if cols > 1.0 => Rate::Stream.times(terms + rows * cols + 4.0 * terms / cols),
-        (true, _) => Rate::Scatter.times(terms + rows),
-        (false, true) => Rate::Scatter.times(terms + rows * depth),
+        (true, true) => Rate::Gather.times(10.0 * terms + rows),
+        (true, false) => Rate::Gather.times(terms + rows),
+        (false, true) => Rate::Gather.times(terms + rows * depth),
     })
 }

@@ -61,7 +61,7 @@ pub fn define(all: &mut Registry) {
         define_binary(all.define(signature, doc), op);
     }
     for &(op, signature, doc, aliases) in UNARY {
-        let primitive = all.define(signature, doc).role(Role::Unary(op));
+        let primitive = all.define(signature, doc).role(Role::Unary(op)).fails(Fails::Never);
         primitive.shape(move |[x]| Ok(unary_shape(op, x))).eval(move |[x]| unary(op, x));
         (primitive.internal, primitive.aliases) = (op == UnaryOp::Negate, aliases.to_vec());
         if op.is_transcendental() {
@@ -80,6 +80,7 @@ pub fn define(all: &mut Registry) {
     });
 
     all.define("log(x: scalar|matrix, base?: scalar|matrix)", "The logarithm: natural, unless a base is given.")
+        .fails(Fails::OnSizes)
         .shape(|[x, base]| {
             if base.is_given() { binary_shape(BinaryOp::Logarithm, x, base) } else { Ok(unary_shape(UnaryOp::Log, x)) }
         })
@@ -96,6 +97,7 @@ pub fn define(all: &mut Registry) {
         )
         .alias(alias)
         .role(Role::Binary(op))
+        .fails(Fails::OnSizes)
         .shape_all(move |inputs| match inputs {
             [only] if only.is_matrix() => Ok(Info::DOUBLE),
             [only] => Ok(Info::Scalar(only.scalar_type())),
@@ -148,7 +150,11 @@ fn define_binary(primitive: &mut Primitive, op: BinaryOp) -> &mut Primitive {
             _ => Some(Rate::Transcendental.times(result.stored_cells()?)),
         });
     }
-    primitive.role(Role::Binary(op)).shape(move |[a, b]| binary_shape(op, a, b)).eval(move |[a, b]| binary(op, a, b))
+    primitive
+        .role(Role::Binary(op))
+        .fails(Fails::OnSizes)
+        .shape(move |[a, b]| binary_shape(op, a, b))
+        .eval(move |[a, b]| binary(op, a, b))
 }
 
 fn operator(symbol: &str) -> Result<BinaryOp> {

@@ -17,6 +17,7 @@ pub fn define(all: &mut Registry) {
          Given a list and a value, appends the value. Given strings, joins them as lines.",
     )
     .alias("append")
+    .fails(Fails::OnSizes)
     .shape_all(|parts| bound_shape(Axis::Columns, parts))
     .eval_all(|parts| bind(Axis::Columns, parts));
 
@@ -24,6 +25,7 @@ pub fn define(all: &mut Registry) {
         "rbind(first: any, ...others: any)",
         "Sets matrices or frames one below the other, given as arguments or in one list.",
     )
+    .fails(Fails::OnSizes)
     .shape_all(|parts| bound_shape(Axis::Rows, parts))
     .eval_all(|parts| bind(Axis::Rows, parts));
 }

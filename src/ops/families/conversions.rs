@@ -16,6 +16,7 @@ const SIZES: [Size; 3] = [
 pub fn define(all: &mut Registry) {
     for (signature, doc, size) in SIZES {
         all.define(signature, doc)
+            .fails(Fails::Never)
             .shape(move |[x]| Ok(Info::count(size(x.shape()))))
             .costs_nothing()
             .eval(move |[x]| Ok(size(Info::of(&x).shape()).unwrap_or(0) as i64));
@@ -69,6 +70,12 @@ pub fn define(all: &mut Registry) {
         Some(Rate::Text.times(if let Info::Frame(_) = inputs[0] { result.stored_cells()? } else { 0.0 }))
     })
     .eval(|[x]| to_matrix(x));
+
+    all.define("evalResult(first: any)", "What `eval` makes of its function's first result.")
+        .internal()
+        .shape(|[first]| Ok(if first.is_scalar() { Shape::exact(1, 1) } else { first.shape() }))
+        .costs_nothing()
+        .eval(|[first]| eval_result(first));
 
     all.define(
         "as.frame(x: any, names?: list)",
@@ -126,7 +133,15 @@ fn only_scalar(value: &Value) -> Result<Scalar> {
     }
 }
 
-pub fn to_matrix(value: Value) -> Result<Value> {
+pub fn eval_result(first: Value) -> Result<Value> {
+    match first {
+        Value::Unset => Err(fault!("the function that `eval` called has no result")),
+        Value::List(_) => Err(fault!("the function that `eval` called gave a list").hint("use `evalList`")),
+        _ => to_matrix(first),
+    }
+}
+
+fn to_matrix(value: Value) -> Result<Value> {
     Ok(match &value {
         Value::Scalar(scalar) => Dense::cell(crate::data::cell_number(&Some(scalar.clone()))? + 0.0).into(),
         Value::Frame(frame) => frame.to_matrix()?.into(),

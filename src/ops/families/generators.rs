@@ -14,6 +14,7 @@ pub fn define(all: &mut Registry) {
         "A matrix filled with one number, with the numbers in a string or a list, or with another matrix's cells. \
          With `byrow=FALSE`, that matrix is read and the new one filled column by column.",
     )
+    .fails(Fails::OnSizes)
     .shape(|[data, rows, cols, _, _]| {
         let shape = Shape::new(rows.size("`rows`")?, cols.size("`cols`")?);
         if data.is_matrix() && unify(data.shape().cells(), shape.cells()).is_none() {
@@ -28,6 +29,7 @@ pub fn define(all: &mut Registry) {
         "seq(from: scalar, to: scalar, incr?: scalar)",
         "A column that counts from `from` to `to`, by 1 or -1 unless a step is given.",
     )
+    .fails(Fails::OnSizes)
     .shape(|[from, to, step]| {
         let step = if step.is_given() { step.double() } else { Some(1.0) };
         let known = from.double().zip(to.double()).zip(step);
@@ -51,7 +53,11 @@ pub fn define(all: &mut Registry) {
         pdf.text().map(|name| law(name, 0.0, 1.0, 1.0)).transpose()?;
         Ok(Shape::new(rows.size("`rows`")?, cols.size("`cols`")?).with_density(density))
     })
-    .cost(|inputs, result| Some(Rate::Random.times(result.stored_cells()? * if inputs[6].text() == Some("uniform") { 1.0 } else { 5.0 })))
+    .cost(|inputs, result| {
+        let (draws, bands) = (result.stored_cells()? * if inputs[6].text() == Some("uniform") { 1.0 } else { 5.0 }, result.rows()?.div_ceil(1000));
+        let placing = if result.shape().is_sparse() { 12.0 } else { 1.0 };
+        Some(Rate::Random.times(placing * draws).in_parts(bands as f64))
+    })
     .eval_with(Effect::Random, |context, [rows, cols, min, max, sparsity, seed, pdf, lambda]| {
         let law = law(&pdf.text()?, min.double()?, max.double()?, lambda.double()?)?;
         random::matrix(rows.size()?, cols.size()?, law, sparsity.double()?, seed_or_fresh(&seed, context)?)

@@ -4,6 +4,7 @@
 use super::prelude::*;
 use crate::data::kernels::index;
 use crate::data::{Frame, List, Region, ScalarType};
+use crate::ops::Role;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ pub fn define(all: &mut Registry) {
         "`X[rows, columns]`.",
     )
     .internal()
+    .fails(Fails::OnSizes)
     .shape(|[x, bounds @ ..]: [&Info; 5]| {
         let selected = selection(x, bounds)?;
         Ok(match (x.items(), list_range(x, bounds)) {
@@ -26,12 +28,22 @@ pub fn define(all: &mut Registry) {
     })
     .eval(|[x, bounds @ ..]: [Value; 5]| region(&x, &bounds).and_then(|region| slice(&x, &region)));
 
+    all.define("cell(X: matrix, row: scalar, column?: scalar)", "`as.scalar(X[row, column])`.")
+        .internal()
+        .role(Role::ReadCell)
+        .shape(|[x, row, column]| {
+            let selected = selection(x, [row, &Info::Absent, column, &Info::Absent])?;
+            crate::ops::get("as.scalar").check(&[&selected.into()])
+        })
+        .costs_nothing()
+        .eval(|[x, row, column]| Ok(x.matrix()?.get(row.size()? - 1, column.optional(Value::size)?.unwrap_or(1) - 1)));
+
     all.define(
         "assign(X: matrix|frame|list, value: any, row?: scalar, last_row?: scalar, column?: scalar, last_column?: scalar)",
         "`X[rows, columns] = value`.",
     )
     .internal()
-    .shape(|[x, value, bounds @ ..]: [&Info; 6]| assigned_shape(x, value, bounds))
+    .role(Role::Assign).shape(|[x, value, bounds @ ..]: [&Info; 6]| assigned_shape(x, value, bounds))
     .cost(|inputs, _| Some(Rate::Stream.times(2.0 * inputs[1].stored_cells()?)))
     .eval(|[mut x, value, bounds @ ..]: [Value; 6]| {
         let region = region(&x, &bounds)?;

@@ -10,6 +10,7 @@ mod effects;
 mod einsum;
 pub mod files;
 mod frames;
+mod fused;
 mod generators;
 pub mod indexing;
 mod lists;
@@ -26,7 +27,7 @@ use super::primitive::{Primitive, Registry};
 mod prelude {
     pub use crate::data::{Dense, Kind, Matrix, Result, Scalar, Value};
     pub(crate) use crate::data::{ensure, fault};
-    pub use crate::ops::primitive::{Effect, Registry};
+    pub use crate::ops::primitive::{Effect, Fails, Registry};
     pub use crate::ops::shape::{Dim, Shape, least, plus, times, unify};
     pub use crate::ops::{Info, Rate};
 }
@@ -43,6 +44,7 @@ const FAMILIES: &[Family] = &[
     ("Sorting and selecting", selecting::define),
     ("Linear algebra", algebra::define),
     ("Linear algebra", einsum::define),
+    ("Linear algebra", fused::define),
     ("Statistics", statistics::define),
     ("Distributions", distributions::define),
     ("Fourier transforms", signals::define),

@@ -5,17 +5,21 @@ use crate::data::kernels::reorganize::{self, Triangle};
 
 pub fn define(all: &mut Registry) {
     all.define("t(X: matrix)", "The transpose.")
+        .fails(Fails::Never)
         .shape(|[x]| Ok(x.shape().transposed()))
         .cost(|inputs, result| match inputs[0].shape().sizes()? {
             (1.0, _) | (_, 1.0) => Some(Rate::Stream.times(result.stored_cells()?)),
-            _ => Some(Rate::Scatter.times(result.stored_cells()?)),
+            _ if result.shape().is_sparse() => Some(Rate::Scatter.times(4.0 * result.stored_cells()?)),
+            _ => Some(Rate::Gather.times(result.stored_cells()?)),
         })
         .eval(|[x]| reorganize::transpose(x.into_matrix()?));
 
-    all.define("rev(X: matrix)", "The rows in reverse order.").shape(|[x]| Ok(x.shape())).eval(|[x]| {
-        let rows = x.matrix()?.rows();
-        reorganize::gather_rows(x.matrix()?, rows, &|row| rows - 1 - row)
-    });
+    all.define("rev(X: matrix)", "The rows in reverse order.").fails(Fails::Never).shape(|[x]| Ok(x.shape())).eval(
+        |[x]| {
+            let rows = x.matrix()?.rows();
+            reorganize::gather_rows(x.matrix()?, rows, &|row| rows - 1 - row)
+        },
+    );
 
     all.define(
         "roll(X: matrix, shift: scalar)",
@@ -29,6 +33,7 @@ pub fn define(all: &mut Registry) {
     });
 
     all.define("diag(X: matrix)", "A column as a diagonal matrix, or a square matrix's diagonal as a column.")
+        .fails(Fails::OnSizes)
         .shape(|[x]| match x.cols() {
             Some(1) => Ok(Shape::new(x.rows(), x.rows()).with_nonzeros(x.shape().nonzeros.or(x.rows()))),
             Some(_) => x

@@ -38,7 +38,7 @@ impl PatchLog {
 }
 
 impl<'r> Machine<'r> {
-    pub fn patch(&mut self, frame: &Frame<'r>, patch: &Application<Slot>) -> Result<(), Halt> {
+    pub fn patch(&mut self, frame: &Frame<'r, '_>, patch: &Application<Slot>) -> Result<(), Halt> {
         let arguments: [Value; 6] = std::array::from_fn(|at| self.fetch(frame, patch.inputs[at]));
         let region = ops::assigned_region(&arguments).map_err(|fault| self.fail(frame, fault))?;
         let [mut target, value, ..] = arguments;
@@ -52,7 +52,7 @@ impl<'r> Machine<'r> {
     /// The workers are gone by now, so the results are changed in place.
     pub(super) fn merge(
         &mut self,
-        frame: &Frame<'r>,
+        frame: &Frame<'r, '_>,
         results: &[(VarId, Merge)],
         changes: impl Iterator<Item = Change>,
         sums: Vec<SumTree>,

@@ -29,8 +29,8 @@ const MAX_DEPTH: usize = 100;
 /// What the workers of one parfor share.
 struct Shared<'a, 'r> {
     parent: &'a Machine<'r>,
-    frame: Frame<'r>,
-    parfor: &'r Parfor,
+    frame: Frame<'r, 'a>,
+    parfor: &'a Parfor,
     iterations: Iterations,
     callers: Vec<Span>,
     schedule: Schedule,
@@ -48,7 +48,7 @@ impl Shared<'_, '_> {
 
 impl<'r> Machine<'r> {
     #[inline(never)]
-    pub fn parfor(&mut self, frame: &Frame<'r>, parfor: &'r Parfor) -> Result<(), Halt> {
+    pub fn parfor(&mut self, frame: &Frame<'r, '_>, parfor: &Parfor) -> Result<(), Halt> {
         let iterations = self.iterations(frame, &parfor.range)?;
         let [most_workers, task_size] = parfor.sizes.map(|size| self.fetch(frame, size).optional(Value::size));
         let (most_workers, task_size) =

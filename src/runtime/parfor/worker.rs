@@ -11,7 +11,7 @@ use crate::ir::Merge;
 use crate::ops;
 use crate::runtime::Halt;
 use crate::runtime::code::Slot;
-use crate::runtime::machine::{Frame, LoopState, Machine};
+use crate::runtime::machine::{CodeRef, Frame, LoopState, Machine, Resumable};
 use crate::runtime::output::Sink;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -66,13 +66,18 @@ impl<'w> Worker<'w> {
 
     fn run(&mut self, task: std::ops::Range<u64>) -> Result<(), Halt> {
         let (shared, parfor) = (self.shared, self.shared.parfor);
-        let (body, depth) =
-            (Frame { code: &parfor.body, position: 0, base: 0, ..shared.frame }, self.machine.loops.len());
+        let (Frame { unit, function, .. }, depth) = (shared.frame, self.machine.loops.len());
         for iteration in task {
             let logged = self.machine.patches.changes.len();
             self.machine.loops[depth - 1].started = iteration + 1;
-            self.machine.set(&body, parfor.counter, Value::Scalar(shared.iterations.value(iteration)));
-            self.machine.execute(body)?;
+            self.machine.slots[parfor.counter as usize] = Value::Scalar(shared.iterations.value(iteration));
+            self.machine.execute(Resumable {
+                unit,
+                function,
+                code: CodeRef::Lasting(&parfor.body),
+                position: 0,
+                base: 0,
+            })?;
             self.end_iteration(iteration, logged).map_err(|fault| self.machine.fail(&shared.frame, fault))?;
             self.machine.poll()?;
         }

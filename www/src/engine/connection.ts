@@ -1,6 +1,6 @@
 // The caller's end of the coordinator. It starts one when needed, and replaces one that is stuck or has crashed.
 
-import type { Externals, FromCoordinator, Request, ToCoordinator } from "./protocol.js";
+import type { Externals, FromCoordinator, Request, RequestKind, ToCoordinator } from "./protocol.js";
 
 /** A run looks for a cancellation between operators. Inside a longer one, its workers are ended instead. */
 const PATIENCE_MS = 300;
@@ -31,7 +31,7 @@ export class Connection {
     });
   }
 
-  send(kind: "compile" | "run", request: Request, signal?: AbortSignal, onOutput?: Call["onOutput"]): Promise<Reply> {
+  send(kind: RequestKind, request: Request, signal?: AbortSignal, onOutput?: Call["onOutput"]): Promise<Reply> {
     if (signal?.aborted) return Promise.resolve({ kind: "aborted" });
     return new Promise((resolve) => {
       const id = this.#nextId++;

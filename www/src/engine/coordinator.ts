@@ -3,7 +3,7 @@
 import { buildPool, initSync, Job, reportPanics, StoredFile } from "../../pkg/hopscotch.js";
 import moduleUrl from "../../pkg/hopscotch_bg.wasm?url";
 import { provideImports } from "./imports.js";
-import type { Externals, FromCoordinator, FromPoolWorker, Request, ToCoordinator, ToPoolWorker } from "./protocol.js";
+import type { Externals, FromCoordinator, FromPoolWorker, Request, RequestKind, ToCoordinator, ToPoolWorker } from "./protocol.js";
 
 /** Output from the pool is passed on at most this often, so a chatty loop cannot flood the page. */
 const OUTPUT_INTERVAL_MS = 20;
@@ -61,8 +61,9 @@ async function start(workers: number): Promise<void> {
   send({ kind: "ready" });
 }
 
-async function prepare({ files, ...request }: Request): Promise<Job> {
-  const job = new Job({ ...request, externals });
+async function prepare(kind: RequestKind, { files, ...request }: Request): Promise<Job> {
+  const job = new Job({ ...request, kind, externals });
+  if (kind === "calibrate") return job;
   const kept = new Map<number, StoredFile>();
   for (const [path, { content, key }] of Object.entries(files)) {
     const known = key === undefined ? undefined : blobs.get(key);
@@ -83,10 +84,10 @@ async function handle(message: ToCoordinator): Promise<void> {
   }
   const { id } = message;
   if (message.kind === "cancel") return running?.id === id ? running.job.cancel() : undefined;
-  const job = await prepare(message.request).catch((error: Error) =>
+  const job = await prepare(message.kind, message.request).catch((error: Error) =>
     send({ kind: "refused", id, message: error.message }),
   );
-  if (job && message.kind === "run") {
+  if (job && message.kind !== "compile") {
     running = { id, job };
     job.run(hasPool);
   } else if (job) {

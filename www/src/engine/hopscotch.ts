@@ -9,6 +9,8 @@ export type * from "./types.js";
 /** Each thread takes 16 MiB of the module's 4 GiB for its stack. */
 const MAX_THREADS = 32;
 
+const NO_PROFILE = { seconds: 0, operators: [], parfors: [], recompilations: [], recompilationCount: 0, recompilationSeconds: 0 };
+
 export async function createEngine({ threads, externals = {} }: EngineOptions = {}): Promise<Engine> {
   if (threads !== undefined && !(Number.isInteger(threads) && threads > 0)) {
     throw new RangeError(`threads must be a positive whole number, not ${threads}`);
@@ -18,9 +20,10 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
   const connection = new Connection(workers, located);
   await connection.start();
   let lastRun: Promise<unknown> = Promise.resolve();
+  let rates: unknown;
 
   async function compile(source: string, options: Options = {}): Promise<Compiled> {
-    const reply = await connection.send("compile", request(source, options), options.signal);
+    const reply = await connection.send("compile", { ...request(source, options), rates }, options.signal);
     return { plan: null, ...read(reply) };
   }
 
@@ -37,14 +40,21 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
     const reply = await replied;
     const files = Object.fromEntries((reply.kind === "answer" && reply.files) || []);
     return {
-      profile: { seconds: 0, threads: workers || 1, operators: [], parfors: [] },
+      profile: { ...NO_PROFILE, threads: workers || 1 },
       ...read(reply),
       stdout,
       files,
     };
   }
 
-  return { threads: workers || 1, compile, run, close: () => connection.close() };
+  async function calibrate(): Promise<void> {
+    const replied = lastRun.then(() => connection.send("calibrate", request("", {})));
+    lastRun = Promise.allSettled([replied]);
+    const reply = await replied;
+    if (reply.kind === "answer") rates = JSON.parse(reply.json).rates;
+  }
+
+  return { threads: workers || 1, compile, run, calibrate, close: () => connection.close() };
 }
 
 function mapValues<A, B>(record: Record<string, A>, change: (value: A) => B): Record<string, B> {

@@ -17,11 +17,15 @@ export interface Request {
   files: Record<string, FileContent>;
   disable: string[];
   seed?: number;
+  /** What a calibration answered. */
+  rates?: unknown;
 }
+
+export type RequestKind = "compile" | "run" | "calibrate";
 
 export type ToCoordinator =
   | { kind: "start"; workers: number; externals: Externals }
-  | { kind: "compile" | "run"; id: number; request: Request }
+  | { kind: RequestKind; id: number; request: Request }
   | { kind: "cancel"; id: number };
 
 export type FromCoordinator =

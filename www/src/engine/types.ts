@@ -13,6 +13,8 @@ export interface Engine {
   compile(source: string, options?: Options): Promise<Compiled>;
   /** Runs wait for each other. An error in the script resolves with `ok: false`, and so does an abort. */
   run(source: string, options?: Options): Promise<Outcome>;
+  /** Measures this machine, in turn with the runs. Later plans' estimates rest on that. It never changes a plan. */
+  calibrate(): Promise<void>;
   /** Ends the workers. A later call starts new ones. */
   close(): void;
 }
@@ -69,7 +71,41 @@ export interface Diagnostic extends Place {
 export interface Plan {
   /** The main program first. */
   functions: PlanFunction[];
+  calls: Call[];
   decisions: Decision[];
+  /** The program as resolved, then each run of a pass that changed it. */
+  steps: Step[];
+  /** Every pass and rule, in order. */
+  passes: { name: string; doc: string; enabled: boolean }[];
+  /** Whether the estimates rest on measurements of this machine, and for how many threads they are. */
+  calibrated: boolean;
+  threads: number;
+}
+
+/** A call site. Functions are given by their position in the plan. */
+export interface Call {
+  caller: number;
+  /** `null` for an `eval`. */
+  callee: number | null;
+  block: number;
+  node: number;
+  place: Place;
+}
+
+export interface Step {
+  pass: string;
+  round: number;
+  /** The new text of each function that changed, or `null` for one that was removed. */
+  functions: { name: string; ir: string | null }[];
+}
+
+export interface Estimate {
+  /** For one execution. */
+  seconds: number;
+  /** The most that is held at once. For an operator: its inputs and its result. */
+  bytes: number;
+  /** It rests on a guess: an unknown size, trip count or branch, or a call that cannot be followed. */
+  assumed: boolean;
 }
 
 export interface PlanFunction {
@@ -77,6 +113,12 @@ export interface PlanFunction {
   signature: string;
   place: Place;
   inLibrary: boolean;
+  recursion: "none" | "direct" | "mutual";
+  /** With those of all that it calls. */
+  effects: string[];
+  recompiledOnEntry: boolean;
+  estimate: Estimate;
+  assumptions: string[];
   blocks: PlanBlock[];
 }
 
@@ -88,6 +130,9 @@ export interface PlanBlock {
   /** A plain block's operators, or those of the header. */
   nodes: PlanNode[];
   notes: string[];
+  /** With its bodies, over all iterations. */
+  estimate: Estimate;
+  assumptions: string[];
   bodies: { label: string; blocks: PlanBlock[] }[];
 }
 
@@ -102,6 +147,9 @@ export interface PlanNode {
   shape: string;
   rows?: number;
   cols?: number;
+  /** An estimate. */
+  nonzeros?: number;
+  estimate?: Estimate;
   /** The variables that it is assigned to, or its part in a header: `condition`, `from`... */
   outputs: string[];
   /** For a call, the function's position in the plan. */
@@ -116,6 +164,8 @@ export interface Decision {
   pass: string;
   function: string;
   place: Place;
+  /** The calls through which that place was inlined, innermost first. */
+  trace?: Place[];
   applied: boolean;
   what: string;
   why: string;
@@ -128,6 +178,21 @@ export interface Profile {
   operators: (Place & { name: string; trace: Place[]; count: number; seconds: number })[];
   /** `workers` is the most that took iterations in one run of the loop. */
   parfors: (Place & { runs: number; iterations: number; workers: number })[];
+  /** The first hundred. The count and the time are of all. */
+  recompilations: Recompilation[];
+  recompilationCount: number;
+  recompilationSeconds: number;
+}
+
+export interface Recompilation extends Place {
+  kind: "block" | "condition" | "loop" | "function";
+  /** What was known of its inputs. */
+  signature: string;
+  seconds: number;
+  /** The new plan, in the IR's text form and as instructions. */
+  ir: string;
+  instructions: string;
+  decisions: Decision[];
 }
 
 /**

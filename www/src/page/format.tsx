@@ -1,7 +1,7 @@
 // Numbers, places and messages as the page shows them.
 
 import type { JSX } from "preact";
-import type { Place } from "../engine/hopscotch.js";
+import type { Estimate, Place } from "../engine/hopscotch.js";
 
 export const SCRIPT_NAME = "main.dml";
 
@@ -18,6 +18,14 @@ function scaled(value: number, units: string[]): string {
 
 export const bytes = (count: number): string => scaled(count, ["B", "kB", "MB", "GB", "TB"]);
 export const duration = (seconds: number): string => scaled(seconds * 1e9, ["ns", "µs", "ms", "s"]);
+
+export function Estimated({ estimate: { seconds, bytes: held, assumed } }: { estimate: Estimate }): JSX.Element {
+  return (
+    <span class="remark estimate" title={`Estimated time and peak memory${assumed ? ", resting on an assumption" : ""}`}>
+      ≈ {duration(seconds)}{held > 0 && `, ${bytes(held)}`}{assumed && " (assumed)"}
+    </span>
+  );
+}
 
 /** The innermost of these places that is in the script being edited. */
 export function inScript(place: Place, trace: Place[] = []): Place | undefined {

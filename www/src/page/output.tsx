@@ -9,9 +9,10 @@ import type { Run } from "./use-engine.js";
 function summary({ state, outcome }: Run): string {
   if (state !== "finished" || !outcome)
     return { running: "Running…", failed: "Failed", stopped: "Stopped", finished: "Finished" }[state];
-  const { seconds, parfors } = outcome.profile;
+  const { seconds, parfors, recompilationCount } = outcome.profile;
   const workers = Math.max(0, ...parfors.map((parfor) => parfor.workers));
-  return `Finished in ${duration(seconds)}${workers ? `, parfor on ${counted(workers, "worker")}` : ""}`;
+  const remarks = [workers && `parfor on ${counted(workers, "worker")}`, recompilationCount && counted(recompilationCount, "recompilation")];
+  return [`Finished in ${duration(seconds)}`, ...remarks.filter(Boolean)].join(", ");
 }
 
 function download(path: string, content: BlobPart): void {

@@ -29,6 +29,12 @@ export function useCompilation(
   notify: (message: string) => void,
 ): Compilation {
   const [compilation, setCompilation] = useState<Compilation>({ diagnostics: [], planIsStale: false });
+  // After the first plan, which should not wait for it.
+  const [calibrated, setCalibrated] = useState(false);
+  const hasPlan = compilation.plan !== undefined;
+  useEffect(() => {
+    if (hasPlan) engine?.calibrate().then(() => setCalibrated(true));
+  }, [engine, hasPlan]);
   useEffect(() => {
     const superseded = new AbortController();
     const compile = async (engine: Engine): Promise<void> => {
@@ -48,7 +54,7 @@ export function useCompilation(
       clearTimeout(timer);
       superseded.abort();
     };
-  }, [engine, script, args, files, notify]);
+  }, [engine, calibrated, script, args, files, notify]);
   return compilation;
 }
 

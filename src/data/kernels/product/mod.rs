@@ -4,7 +4,12 @@
 mod native;
 #[cfg(target_arch = "wasm32")]
 mod packed;
+mod sampled;
 mod sparse;
+mod transposed;
+
+pub use sampled::{cells_at, product_at, scatter};
+pub use transposed::{chain, gram, left_transposed, right_transposed};
 
 #[cfg(not(target_arch = "wasm32"))]
 use native::add_product;

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import type { PlanBlock, PlanNode } from "../../engine/hopscotch.js";
-import { PlaceLink, Prose, type ShowPlace } from "../format.js";
+import { Estimated, PlaceLink, Prose, type ShowPlace } from "../format.js";
 import type { View } from "../workspace.js";
 import { Graph } from "./graph.js";
 import { blockKey, nodeKey } from "./keys.js";
@@ -42,10 +42,11 @@ function Block({ block, controls }: { block: PlanBlock; controls: Controls }): J
         </button>
         {isSimple && <code>{parts.join(" ")}</code>}
         <PlaceLink place={block.place} showPlace={showPlace} />
+        <Estimated estimate={block.estimate} />
       </div>
       {isOpen && (
         <>
-          {block.notes.map((note) => (
+          {[...block.notes, ...block.assumptions].map((note) => (
             <p key={note} class="remark">
               <Prose text={note} />
             </p>

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import type { Plan, PlanBlock, PlanNode, Profile } from "../../engine/hopscotch.js";
-import { counted, duration, inScript, PlaceLink, type ShowPlace } from "../format.js";
+import { counted, duration, Estimated, inScript, PlaceLink, type ShowPlace } from "../format.js";
 import type { View } from "../workspace.js";
 import { Blocks, type Controls } from "./blocks.js";
 import { blockKey, nodeKey } from "./keys.js";
@@ -94,6 +94,7 @@ function Details({ node, profile, showPlace }: Pick<Props, "profile" | "showPlac
       {[node.place, ...(node.trace ?? [])].map((place) => (
         <PlaceLink key={place} place={place} showPlace={showPlace} />
       ))}
+      {node.estimate && <Estimated estimate={node.estimate} />}
       {total("count") > 0 && (
         <span>
           {counted(total("count"), "run")}, {duration(total("seconds"))}

@@ -1,34 +1,34 @@
 //! Common subexpressions: within a block, computes each pure operator on the same inputs once.
 
-use super::{Log, Pass};
-use crate::analysis::effects::FunctionEffects;
 use crate::ir::{Dag, Function, NodeId, each_block_mut};
+use crate::optimize::passes::{Context, Pass, Run};
 use rustc_hash::FxHashMap;
 
-pub const PASS: Pass = Pass { name: "share-subexpressions", doc: "Computes a repeated expression once.", run };
+pub const PASS: Pass =
+    Pass { name: "share-subexpressions", doc: "Computes a repeated expression once.", run: Run::Function(run) };
 
-fn run(function: &mut Function, effects: &FunctionEffects, log: &mut Log<'_>) -> bool {
+fn run(function: &mut Function, context: &mut Context<'_>) -> bool {
     let mut changed = false;
-    each_block_mut(&mut function.body, &mut |block| changed |= share(&mut block.dag, effects, log));
+    each_block_mut(&mut function.body, &mut |block| changed |= share(&mut block.dag, context));
     changed
 }
 
-fn share(dag: &mut Dag, effects: &FunctionEffects, log: &mut Log<'_>) -> bool {
+fn share(dag: &mut Dag, context: &mut Context<'_>) -> bool {
     let (mut first_of, mut kept, mut changed) =
         (FxHashMap::default(), Vec::<NodeId>::with_capacity(dag.nodes.len()), false);
     for id in dag.ids() {
         dag.nodes[id].inputs.iter_mut().for_each(|input| *input = kept[input.index()]);
         let node = &dag.nodes[id];
-        let first = if effects.of_node(dag, node).is_pure() {
+        let first = if context.effects.of_node(dag, node).is_pure() {
             *first_of.entry((node.op.clone(), node.inputs.clone())).or_insert(id)
         } else {
             id
         };
         if first != id && !node.op.is_leaf() {
             changed = true;
-            log.applied(
+            context.log.applied(
                 &node.origin,
-                format!("reused an earlier `{}`", node.op.name()),
+                format_args!("reused an earlier `{}`", node.op.name()),
                 "it has the same inputs, and no effects",
             );
         }

@@ -1,0 +1,59 @@
+//! Measures this machine's rates, by running a short script and reading its profile.
+
+use super::Rates;
+use crate::ops::Rate;
+use crate::{Host, Options, Place};
+
+const SCRIPT: &str = include_str!("calibrate.dml");
+
+/// Takes a fraction of a second, on the current pool. The script prints and reads nothing.
+pub fn calibrate(host: &dyn Host) -> Rates {
+    let options = unoptimized();
+    let compilation = crate::compile("calibrate.dml", SCRIPT, &options, host);
+    let mut rates = Rates { threads: rayon::current_num_threads(), measured: true, ..Rates::FIXED };
+    // The first run also pays for fresh memory and, in a browser, for unoptimized code.
+    let runs = [compilation.run(), compilation.run()];
+    let (Some(program), true) = (compilation.program(), runs.iter().all(|run| run.ok)) else { return Rates::FIXED };
+    let seconds = |place: &Place| {
+        let timed = runs.iter().flat_map(|run| &run.profile.operators).filter(|operator| operator.place == *place);
+        timed.map(|operator| operator.seconds / operator.count as f64).reduce(f64::min).filter(|seconds| *seconds > 0.0)
+    };
+    let (main, mut ratios) = (&program.functions[0], Rate::ALL.map(|_| Vec::new()));
+    for dag in crate::ir::each_block(&main.body).skip(1).map(|block| &block.dag) {
+        for node in &dag.nodes {
+            let work = node
+                .op
+                .primitive()
+                .and_then(|primitive| primitive.work(&dag.input_infos(node), &node.info))
+                .filter(|work| work.units > 1000.0);
+            if let Some((work, seconds)) = work.zip(seconds(&Place::new(node.origin.span, compilation.sources()))) {
+                ratios[work.rate as usize].push(seconds * 1e9 / rates.nanos(work, rates.threads));
+            }
+        }
+    }
+    for (nanos, ratios) in rates.unit_nanos.iter_mut().zip(ratios).filter(|(_, ratios)| !ratios.is_empty()) {
+        *nanos *= ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+    }
+    (rates.scalar_nanos, rates.operator_nanos) = (
+        per_operator(SCALAR_LOOP, host).unwrap_or(rates.scalar_nanos),
+        per_operator(MATRIX_LOOP, host).unwrap_or(rates.operator_nanos),
+    );
+    rates
+}
+
+/// So that operators run although nothing uses their results.
+fn unoptimized() -> Options {
+    Options { disabled: crate::optimize::Disabled::all(), skip_explanations: true, ..Options::default() }
+}
+
+/// A loop, and how many operators it runs.
+const SCALAR_LOOP: (&str, f64) = ("x = 0.5\nfor (i in 1:100000) x = min(x * 0.5 + i, 7)", 4e5);
+const MATRIX_LOOP: (&str, f64) = ("X = matrix(1, 2, 2)\nfor (i in 1:3000) X = t(X) * 0.5 + X[1, ]", 1.2e4);
+
+fn per_operator((script, operators): (&str, f64), host: &dyn Host) -> Option<f64> {
+    let options = unoptimized();
+    let compilation = crate::compile("calibrate.dml", script, &options, host);
+    let fastest =
+        (0..3).map(|_| compilation.run()).filter(|run| run.ok).map(|run| run.profile.seconds).reduce(f64::min);
+    fastest.filter(|seconds| *seconds > 0.0).map(|seconds| seconds * 1e9 / operators)
+}

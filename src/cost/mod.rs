@@ -1,0 +1,13 @@
+//! Estimates of time and memory.
+//!
+//! Each primitive counts its own work (`ops::Work`), and `Rates` turn that into time. The optimizer
+//! only ever uses `Rates::FIXED`, so a plan is the same on every machine; measured rates feed the
+//! estimates that are shown.
+
+mod calibrate;
+mod estimate;
+mod rates;
+
+pub use calibrate::calibrate;
+pub use estimate::{BlockCost, Estimate, FunctionCost, estimate_function, estimate_program};
+pub use rates::Rates;

@@ -1,0 +1,59 @@
+//! How long a unit of each kind of work takes.
+
+use crate::ops::{Rate, Work};
+
+/// Kernels hand out no less than about this much work to a thread.
+const CHUNK_NANOS: f64 = 30_000.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
+pub struct Rates {
+    /// On one thread, in the order of `Rate::ALL`.
+    pub unit_nanos: [f64; Rate::ALL.len()],
+    /// What any operator on a matrix takes, however small, and what one on scalars takes.
+    pub operator_nanos: f64,
+    pub scalar_nanos: f64,
+    pub threads: usize,
+    pub measured: bool,
+}
+
+impl Rates {
+    /// Typical of a laptop's core in a browser.
+    pub const FIXED: Rates = {
+        let (mut unit_nanos, mut at) = ([0.0; Rate::ALL.len()], 0);
+        while at < unit_nanos.len() {
+            unit_nanos[at] = match Rate::ALL[at] {
+                Rate::Read => 0.8,
+                Rate::Stream => 1.0,
+                Rate::Gather => 2.5,
+                Rate::Scatter => 5.0,
+                Rate::Transcendental => 10.0,
+                Rate::Product => 0.06,
+                Rate::Factorization => 0.12,
+                Rate::Sort => 3.0,
+                Rate::Random => 4.0,
+                Rate::Text => 60.0,
+            };
+            at += 1;
+        }
+        Rates { unit_nanos, operator_nanos: 300.0, scalar_nanos: 8.0, threads: 1, measured: false }
+    };
+
+    /// How many times faster than one thread `threads` do this work.
+    pub fn speedup(&self, work: Work, threads: usize) -> f64 {
+        let chunks = work.units * self.unit_nanos[work.rate as usize] / CHUNK_NANOS;
+        let used = (threads as f64).min(work.parts).min(chunks.floor()).max(1.0);
+        // Threads share the memory's bandwidth long before they share anything else.
+        let efficiency = if matches!(work.rate, Rate::Read | Rate::Stream | Rate::Gather) { 0.15 } else { 0.05 };
+        used / (1.0 + efficiency * (used - 1.0))
+    }
+
+    pub fn nanos(&self, work: Work, threads: usize) -> f64 {
+        self.operator_nanos + work.units * self.unit_nanos[work.rate as usize] / self.speedup(work, threads)
+    }
+}
+
+impl Default for Rates {
+    fn default() -> Rates {
+        Rates::FIXED
+    }
+}

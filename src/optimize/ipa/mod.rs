@@ -1,0 +1,7 @@
+//! The passes that look across functions.
+
+pub mod eval;
+pub mod flags;
+pub mod inline;
+pub mod sizes;
+pub mod unused;

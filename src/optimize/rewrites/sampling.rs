@@ -1,0 +1,85 @@
+//! The losses and updates of matrix factorization, computed only where a sparse matrix has non-zeros.
+//!
+//! In `W * f(X, U %*% t(V))` with `f` any cell-wise formula, each matrix is replaced by a column of its
+//! cells at `W`'s non-zeros. The formula then runs on those columns, and the result is scattered back.
+
+use super::{Rewriter, Rule};
+use crate::ir::NodeId;
+use crate::ops::Role;
+
+pub const RULES: &[Rule] = &[Rule {
+    name: "sample-products",
+    doc: "`W * (X - U %*% t(V))^2`, `X / (U %*% t(V))` and the like need the product only at the non-zeros.",
+    roots: &["*", "/"],
+    apply: sample,
+}];
+
+const MAX_DEPTH: usize = 8;
+
+enum Part {
+    Scalar,
+    Matrix,
+    Product([NodeId; 2]),
+    Formula,
+}
+
+fn part(dag: &Rewriter<'_, '_>, id: NodeId, depth: usize) -> Part {
+    let node = dag.node(id);
+    let is_cellwise = node.is("log")
+        || node.op.primitive().is_some_and(|primitive| matches!(primitive.role, Role::Unary(_) | Role::Binary(_)));
+    match dag.matches_unshared(id, "%*%") {
+        _ if !node.info.is_matrix() => Part::Scalar,
+        Some(operands) => Part::Product(operands),
+        None if is_cellwise && depth < MAX_DEPTH && dag.can_absorb(id) => Part::Formula,
+        None => Part::Matrix,
+    }
+}
+
+/// The number of products in the formula, or `None` if some operand is not of the pattern's size.
+fn products(dag: &Rewriter<'_, '_>, id: NodeId, dims: (u64, u64), depth: usize) -> Option<usize> {
+    match part(dag, id, depth) {
+        Part::Scalar => (dag.info(id).is_scalar() || !dag.info(id).is_given()).then_some(0),
+        _ if dag.dims(id) != Some(dims) => None,
+        Part::Matrix => Some(0),
+        Part::Product(_) => Some(1),
+        Part::Formula => dag.node(id).inputs.iter().map(|&input| products(dag, input, dims, depth + 1)).sum(),
+    }
+}
+
+fn at_nonzeros(dag: &mut Rewriter<'_, '_>, id: NodeId, pattern: NodeId, depth: usize) -> NodeId {
+    match part(dag, id, depth) {
+        Part::Scalar => id,
+        Part::Matrix => dag.add("cellsAt", &[pattern, id]),
+        Part::Product([left, right]) => {
+            let right = dag.transpose(right);
+            dag.add("productAt", &[pattern, left, right])
+        }
+        Part::Formula => {
+            let inputs: Vec<NodeId> = dag
+                .node(id)
+                .inputs
+                .clone()
+                .into_iter()
+                .map(|input| at_nonzeros(dag, input, pattern, depth + 1))
+                .collect();
+            dag.add(dag.name(id), &inputs)
+        }
+    }
+}
+
+fn sample(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
+    let ([a, b], name) = (dag.inputs(root)?, dag.name(root));
+    let orders = [(a, b), (b, a)].into_iter().take(if name == "*" { 2 } else { 1 });
+    let (pattern, formula) = orders.into_iter().find(|&(pattern, formula)| {
+        dag.info(pattern).shape().is_sparse()
+            && dag.dims(pattern) == dag.dims(root)
+            && dag.dims(pattern).and_then(|dims| products(dag, formula, dims, 0)) > Some(0)
+    })?;
+    let operands = [dag.add("cellsAt", &[pattern, pattern]), at_nonzeros(dag, formula, pattern, 0)];
+    let values = dag.add(name, &operands);
+    dag.say(format_args!(
+        "computes only the {:.2}% of cells that are not zero",
+        100.0 * dag.info(pattern).shape().density()
+    ));
+    Some(dag.add("scatter", &[pattern, values]))
+}

@@ -1,0 +1,4 @@
+mod analysis;
+mod generator;
+mod passes;
+mod random_programs;
