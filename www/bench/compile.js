@@ -21,7 +21,8 @@ X = X + Y${at} * 0.5
 if (max(X) > ${at}) total = total + sum(X %*% Y${at})
 print(total)
 `;
-const ofLines = (lines) => `X = rand(rows=30, cols=30)\ntotal = 0\n${Array.from({ length: lines / 10 }, (_, at) => section(at)).join("")}`;
+const ofLines = (lines) =>
+  `X = rand(rows=30, cols=30)\ntotal = 0\n${Array.from({ length: lines / 10 }, (_, at) => section(at)).join("")}`;
 
 /** From the call to the whole plan, in the caller's thread. */
 function milliseconds(page, source) {

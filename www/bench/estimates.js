@@ -3,8 +3,10 @@
 const FACTOR = 2;
 const LEAST_SECONDS = 0.001;
 
-const everyBlock = (blocks) => blocks.flatMap((block) => [block, ...block.bodies.flatMap((body) => everyBlock(body.blocks))]);
-const spot = ({ file, line, column, endLine, endColumn }) => `${file.split("/").pop()}:${line}:${column}-${endLine}:${endColumn}`;
+const everyBlock = (blocks) =>
+  blocks.flatMap((block) => [block, ...block.bodies.flatMap((body) => everyBlock(body.blocks))]);
+const spot = ({ file, line, column, endLine, endColumn }) =>
+  `${file.split("/").pop()}:${line}:${column}-${endLine}:${endColumn}`;
 const key = (name, place, trace = []) => [name, ...[place, ...trace].map(spot)].join(" ");
 const isClose = (ratio) => ratio <= FACTOR && ratio >= 1 / FACTOR;
 const rounded = (value) => Number(value.toPrecision(3));
@@ -31,7 +33,9 @@ export async function estimates({ workloads, freshPage }) {
     const missed = operators.flatMap((own) => {
       const [operator, each] = [key(own.name, own, own.trace), own.seconds / own.count];
       const ratio = (planned.get(operator)?.seconds ?? 0) / each;
-      return isClose(ratio) ? [] : [{ name, operator: operator.slice(0, 50), ms: rounded(each * 1000), ratio: rounded(ratio) }];
+      return isClose(ratio)
+        ? []
+        : [{ name, operator: operator.slice(0, 50), ms: rounded(each * 1000), ratio: rounded(ratio) }];
     });
     const { seconds, assumed } = plan.functions[0].estimate;
     table[name] = {

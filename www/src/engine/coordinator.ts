@@ -3,7 +3,15 @@
 import { buildPool, initSync, Job, reportPanics, StoredFile } from "../../pkg/hopscotch.js";
 import moduleUrl from "../../pkg/hopscotch_bg.wasm?url";
 import { provideImports } from "./imports.js";
-import type { Externals, FromCoordinator, FromPoolWorker, Request, RequestKind, ToCoordinator, ToPoolWorker } from "./protocol.js";
+import type {
+  Externals,
+  FromCoordinator,
+  FromPoolWorker,
+  Request,
+  RequestKind,
+  ToCoordinator,
+  ToPoolWorker,
+} from "./protocol.js";
 
 /** Output from the pool is passed on at most this often, so a chatty loop cannot flood the page. */
 const OUTPUT_INTERVAL_MS = 20;

@@ -9,7 +9,14 @@ export type * from "./types.js";
 /** Each thread takes 16 MiB of the module's 4 GiB for its stack. */
 const MAX_THREADS = 32;
 
-const NO_PROFILE = { seconds: 0, operators: [], parfors: [], recompilations: [], recompilationCount: 0, recompilationSeconds: 0 };
+const NO_PROFILE = {
+  seconds: 0,
+  operators: [],
+  parfors: [],
+  recompilations: [],
+  recompilationCount: 0,
+  recompilationSeconds: 0,
+};
 
 export async function createEngine({ threads, externals = {} }: EngineOptions = {}): Promise<Engine> {
   if (threads !== undefined && !(Number.isInteger(threads) && threads > 0)) {

@@ -21,8 +21,13 @@ export const duration = (seconds: number): string => scaled(seconds * 1e9, ["ns"
 
 export function Estimated({ estimate: { seconds, bytes: held, assumed } }: { estimate: Estimate }): JSX.Element {
   return (
-    <span class="remark estimate" title={`Estimated time and peak memory${assumed ? ", resting on an assumption" : ""}`}>
-      ≈ {duration(seconds)}{held > 0 && `, ${bytes(held)}`}{assumed && " (assumed)"}
+    <span
+      class="remark estimate"
+      title={`Estimated time and peak memory${assumed ? ", resting on an assumption" : ""}`}
+    >
+      ≈ {duration(seconds)}
+      {held > 0 && `, ${bytes(held)}`}
+      {assumed && " (assumed)"}
     </span>
   );
 }

@@ -11,7 +11,10 @@ function summary({ state, outcome }: Run): string {
     return { running: "Running…", failed: "Failed", stopped: "Stopped", finished: "Finished" }[state];
   const { seconds, parfors, recompilationCount } = outcome.profile;
   const workers = Math.max(0, ...parfors.map((parfor) => parfor.workers));
-  const remarks = [workers && `parfor on ${counted(workers, "worker")}`, recompilationCount && counted(recompilationCount, "recompilation")];
+  const remarks = [
+    workers && `parfor on ${counted(workers, "worker")}`,
+    recompilationCount && counted(recompilationCount, "recompilation"),
+  ];
   return [`Finished in ${duration(seconds)}`, ...remarks.filter(Boolean)].join(", ");
 }
 
