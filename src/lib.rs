@@ -37,6 +37,8 @@ pub struct Options {
     pub skip_explanations: bool,
     /// For the plan's estimates alone. `cost::calibrate` measures them.
     pub rates: cost::Rates,
+    /// The bytes within which a parfor keeps its workers: by default 3 GiB in a browser, and 8 GiB elsewhere.
+    pub memory_budget: Option<u64>,
 }
 
 pub struct Compilation<'h> {

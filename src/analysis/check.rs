@@ -103,7 +103,10 @@ impl Checker<'_> {
             if let Err(fault) = header(block) {
                 self.report(block.origin.problem(fault), always);
             }
-            let taken = matches!(block.control, Control::If { .. }) && block.known_condition().is_some();
+            let taken = match block.control {
+                Control::If { .. } => block.known_condition().is_some(),
+                ref other => matches!(other, Control::Task(_)),
+            };
             block.possible_bodies().for_each(|body| self.blocks(body, always && taken));
         }
     }

@@ -109,7 +109,7 @@ impl FunctionEffects {
                 Effect::Prints => Effects::PRINTS,
                 Effect::Stops => Effects::STOPS,
             },
-            Op::Patch(_) => Effects::PATCHES,
+            Op::Patch(_) | Op::Peek { .. } => Effects::PATCHES,
             Op::Call(callee) => self.of(*callee),
             Op::Eval { .. } => Effects::EVAL,
             Op::External(external) if !external.function.as_ref().is_some_and(|function| function.pure) => {

@@ -22,6 +22,7 @@ pub fn annotate_blocks(blocks: &mut [Block], live: &mut FixedBitSet, prune: &mut
         block.live.after.clone_from(live);
         match &mut block.control {
             Control::Plain => prune(&mut block.dag, live),
+            Control::Task(task) => annotate_blocks(&mut task.body, live, prune),
             Control::If { then, otherwise } => {
                 let mut in_otherwise = live.clone();
                 annotate_blocks(then, live, prune);
@@ -59,6 +60,7 @@ pub fn cross_blocks(blocks: &[Block], live: &mut FixedBitSet) {
     for block in blocks.iter().rev() {
         match &block.control {
             Control::Plain => {}
+            Control::Task(task) => cross_blocks(&task.body, live),
             Control::If { then, otherwise } => {
                 let mut in_otherwise = live.clone();
                 cross_blocks(then, live);

@@ -6,4 +6,6 @@ mod dependence;
 pub mod effects;
 pub mod inputs;
 pub mod liveness;
+pub mod regions;
 pub mod sizes;
+pub mod stalls;

@@ -61,9 +61,11 @@ pub fn propagate(function: &mut Function, environment: &mut dyn Environment) -> 
     run.blocks(&mut function.body);
     for port in &mut function.results {
         let known = &run.variables[port.variable.index()];
-        let info = port.declared.as_result(known.info.as_ref().unwrap_or(&Info::Any));
+        let found = known.info.as_ref().unwrap_or(&Info::Any);
+        let info = port.declared.as_result(found);
+        port.passes_check = !known.maybe_unset && port.declared.admits(found);
         // A constant would let the call, and with it the check, be folded away.
-        (port.info, port.surely_set) = if known.maybe_unset { (info.without_value(), false) } else { (info, true) };
+        port.info = if known.maybe_unset { info.without_value() } else { info };
     }
     run.kind_changes
 }
@@ -152,6 +154,7 @@ impl Propagation<'_> {
                 }
                 changes.iter().for_each(|(&variable, known)| _ = self.admit(variable, known, span));
             }
+            (Control::Task(task), _) => self.blocks(&mut task.body),
             _ => self.fixpoint(block),
         }
     }
@@ -241,6 +244,13 @@ pub fn infer(op: &Op, inputs: &[&Info]) -> Info {
         Op::Absent => Info::Absent,
         Op::Primitive(primitive) => primitive.infer(inputs).unwrap_or_default(),
         Op::Patch(_) => infer(&Op::Primitive(ops::get("assign")), inputs),
+        // Its input may be only a stand-in, without cells.
+        Op::Peek { .. } => {
+            match op.primitive().and_then(|primitive| primitive.infer(inputs).ok()).unwrap_or_default() {
+                Info::Matrix(shape) => shape.dims().into(),
+                other => other,
+            }
+        }
         Op::Eval { as_list } => {
             if *as_list {
                 Info::LIST

@@ -67,7 +67,7 @@ pub fn estimate_function(function: &Function, callees: &[Option<Estimate>], rate
     FunctionCost { total: walk.blocks(&function.body), blocks: walk.blocks, assumptions: Vec::new() }
 }
 
-fn bytes(info: &Info) -> f64 {
+pub fn bytes(info: &Info) -> f64 {
     match info {
         Info::Results(results) => results.iter().map(bytes).sum(),
         Info::Frame(_) => FRAME_CELL_BYTES * info.stored_cells().unwrap_or(0.0),
@@ -117,6 +117,10 @@ impl Walk<'_> {
         let step = Estimate { seconds: self.rates.scalar_nanos / 1e9, ..Estimate::default() };
         let mut total = match &block.control {
             Control::Plain => own,
+            Control::Task(task) => {
+                assumptions.push("counted as if nothing ran beside it".to_string());
+                self.blocks(&task.body)
+            }
             Control::If { then, otherwise } => {
                 let share = block.known_condition().map_or(0.5, f64::from);
                 assumptions.extend((share == 0.5).then(|| "each arm is assumed to run half the time".to_string()));
@@ -208,7 +212,8 @@ impl Walk<'_> {
         match (&node.op, node.op.primitive()) {
             (_, Some(primitive))
                 if primitive.role != crate::ops::Role::General
-                    && (node.is("cell") || inputs.iter().skip(usize::from(node.is("assign"))).all(is_scalar)) =>
+                    && (primitive.name == "cell"
+                        || inputs.iter().skip(usize::from(primitive.name == "assign")).all(is_scalar)) =>
             {
                 taking(self.rates.scalar_nanos, false)
             }

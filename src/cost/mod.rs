@@ -9,5 +9,5 @@ mod estimate;
 mod rates;
 
 pub use calibrate::calibrate;
-pub use estimate::{BlockCost, Estimate, FunctionCost, estimate_function, estimate_program};
+pub use estimate::{BlockCost, Estimate, FunctionCost, bytes, estimate_function, estimate_program};
 pub use rates::Rates;

@@ -22,4 +22,4 @@ pub use list::List;
 pub use matrix::{MAX_DIMENSION, Matrix, ROOMY_CELLS, Region};
 pub use scalar::{Scalar, ScalarType};
 pub use sparse::{Sparse, SparseBuilder};
-pub use value::{Kind, Value};
+pub use value::{Kind, Promise, Value};

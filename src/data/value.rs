@@ -3,7 +3,7 @@
 use super::{Dense, Fault, Frame, List, Matrix, Result, Scalar, fault};
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Debug, Default)]
 pub enum Value {
@@ -14,7 +14,11 @@ pub enum Value {
     Matrix(Arc<Matrix>),
     Frame(Arc<Frame>),
     List(Arc<List>),
+    /// What a task has yet to deliver. The machine waits for it, so no operator ever sees one.
+    Pending(Promise),
 }
+
+pub type Promise = Arc<OnceLock<Value>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -27,7 +31,7 @@ pub enum Kind {
 impl Value {
     pub fn kind(&self) -> Option<Kind> {
         match self {
-            Value::Unset => None,
+            Value::Unset | Value::Pending(_) => None,
             Value::Scalar(_) => Some(Kind::Scalar),
             Value::Matrix(_) => Some(Kind::Matrix),
             Value::Frame(_) => Some(Kind::Frame),

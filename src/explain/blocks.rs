@@ -11,8 +11,10 @@ use serde::Serialize;
 pub struct PlanBlock {
     /// Counts the function's blocks in source order.
     pub id: usize,
-    /// `block`, `if`, `while`, `for` or `parfor`.
+    /// `block`, `if`, `while`, `for`, `parfor` or `task`.
     pub kind: &'static str,
+    /// The position in the plan of the region that it is in.
+    pub region: usize,
     pub place: Place,
     /// A plain block's operators, or those of the header.
     pub nodes: Vec<PlanNode>,
@@ -76,11 +78,18 @@ struct Describer<'a> {
     function: &'a Function,
     sources: &'a Sources<'a>,
     cost: &'a FunctionCost,
+    regions: &'a [usize],
     next_id: usize,
 }
 
-pub fn describe(program: &Program, function: &Function, cost: &FunctionCost, sources: &Sources<'_>) -> Vec<PlanBlock> {
-    Describer { program, function, sources, cost, next_id: 0 }.blocks(&function.body)
+pub fn describe(
+    program: &Program,
+    function: &Function,
+    cost: &FunctionCost,
+    regions: &[usize],
+    sources: &Sources<'_>,
+) -> Vec<PlanBlock> {
+    Describer { program, function, sources, cost, regions, next_id: 0 }.blocks(&function.body)
 }
 
 impl Describer<'_> {
@@ -91,6 +100,7 @@ impl Describer<'_> {
     fn block(&mut self, block: &Block) -> PlanBlock {
         let (roles, labels): (&[&str], &[&str]) = match &block.control {
             Control::Plain => (&[], &[]),
+            Control::Task(_) => (&[], &["body"]),
             Control::If { .. } => (&["condition"], &["then", "else"]),
             Control::While { .. } => (&["condition"], &["body"]),
             Control::For(_) => (&["from", "to", "step", "par", "tasksize"], &["body"]),
@@ -105,6 +115,7 @@ impl Describer<'_> {
         PlanBlock {
             id,
             kind,
+            region: self.regions[id],
             place: Place::new(block.origin.span, self.sources),
             nodes: self.nodes(&block.dag, roles, &cost.nodes),
             estimate: cost.total.into(),

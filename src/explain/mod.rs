@@ -1,10 +1,15 @@
 //! Plans as plain data, for the page and the terminal. Views render these records and add no facts.
 
 mod blocks;
+mod hints;
+mod parallel;
 
 pub use blocks::{Argument, PlanBlock, PlanBody, PlanNode};
+pub use hints::Hint;
+pub use parallel::{PlanRegion, PlanStall};
 
 use crate::analysis::call_graph::{CallGraph, CallSite, Recursion};
+use crate::analysis::regions::Regions;
 use crate::compiler::{Compiler, Optimized};
 use crate::cost::{Estimate, FunctionCost, estimate_program};
 use crate::diagnostic::Place;
@@ -18,6 +23,10 @@ pub struct Plan {
     /// The main program first.
     pub functions: Vec<PlanFunction>,
     pub calls: Vec<PlanCall>,
+    /// First one for each function, in their order, then the tasks and parfors.
+    pub regions: Vec<PlanRegion>,
+    pub stalls: Vec<PlanStall>,
+    pub hints: Vec<Hint>,
     pub decisions: Vec<PlanDecision>,
     /// The program as resolved, then each run of a pass that changed it.
     pub steps: Vec<PlanStep>,
@@ -94,6 +103,7 @@ pub struct PlanPass {
 
 pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record }: &Optimized) -> Plan {
     let (sources, options, graph) = (&compiler.sources, compiler.options, CallGraph::new(program));
+    let (regions, costs) = (Regions::new(program, &graph), estimate_program(program, &options.rates));
     let function = |(id, cost): (FunctionId, FunctionCost)| {
         let function = &program.functions[id];
         PlanFunction {
@@ -109,7 +119,7 @@ pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record
             effects: effects.of(id).in_words(),
             recompiled_on_entry: function.recompile_on_entry,
             estimate: cost.total.into(),
-            blocks: blocks::describe(program, function, &cost, sources),
+            blocks: blocks::describe(program, function, &cost, &regions.of_blocks[id.index()], sources),
             assumptions: cost.assumptions,
         }
     };
@@ -126,7 +136,10 @@ pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record
         functions: functions.iter().cloned().map(|(name, ir)| FunctionText { name, ir }).collect(),
     };
     Plan {
-        functions: program.ids().zip(estimate_program(program, &options.rates)).map(function).collect(),
+        hints: hints::parfor_hints(compiler, program, &costs),
+        functions: program.ids().zip(costs).map(function).collect(),
+        regions: parallel::regions(&regions, sources),
+        stalls: program.ids().flat_map(|id| parallel::stalls(program, id, sources)).collect(),
         calls: graph.sites.iter().map(call).collect(),
         decisions: record.decisions.iter().map(|decision| PlanDecision::new(decision, sources)).collect(),
         steps: record.steps.iter().map(step).collect(),

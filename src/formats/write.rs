@@ -15,7 +15,7 @@ fn add_files(value: &Value, path: &str, arguments: &Settings, files: &mut Vec<Fi
     let (mut format, mut metadata) = (arguments.format()?.unwrap_or(Format::Cells), Settings::default());
     let (separator, header) = (arguments.text("sep").unwrap_or(",".into()), arguments.flag("header").unwrap_or(false));
     let data = match value {
-        Value::Unset => None,
+        Value::Unset | Value::Pending(_) => None,
         Value::Scalar(scalar) => {
             format = Format::Cells;
             metadata.set(

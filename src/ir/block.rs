@@ -1,6 +1,6 @@
 //! Control flow. Every block runs its DAG, then does what its `Control` says.
 
-use super::{Dag, Origin, VarId};
+use super::{Dag, Origin, Stall, VarId};
 use fixedbitset::FixedBitSet;
 
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Block {
     pub recompile_on_entry: bool,
     /// The DAG before special operators were put in, from which a recompilation starts.
     pub unfused: Option<Box<Dag>>,
+    /// Where it may have to wait for a task. `analysis::stalls` fills them in, and any change outdates them.
+    pub stalls: Vec<Stall>,
 }
 
 /// What a recompilation covers.
@@ -53,6 +55,17 @@ pub enum Control {
     },
     /// The DAG's outputs are the first value, the last and the step, then a parfor's `par` and `tasksize`.
     For(Box<Loop>),
+    /// Means the same as its body alone. The DAG is empty.
+    Task(Box<Task>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub name: std::sync::Arc<str>,
+    pub body: Vec<Block>,
+    /// No other task or parfor can start inside it, not even through a call.
+    pub is_leaf: bool,
+    pub writes_files: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -75,11 +88,13 @@ pub struct Parallel {
     pub ignored_options: Vec<String>,
     /// The variables that outlive an iteration. Any other that the body writes is private to it.
     pub results: Vec<(VarId, Merge)>,
+    /// The results that the body reads only by `Op::Peek`.
+    pub peeked: Vec<VarId>,
     /// The body reads files and writes files, so its iterations may depend on each other through them.
     pub shares_files: bool,
 }
 
-/// How iterations are grouped into tasks.
+/// How iterations are grouped into batches.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Partitioner {
     Naive,
@@ -119,6 +134,7 @@ impl Block {
             recompile_dag: false,
             recompile_on_entry: false,
             unfused: None,
+            stalls: Vec::new(),
         }
     }
 
@@ -129,6 +145,7 @@ impl Block {
             Control::While { .. } => "while",
             Control::For(header) if header.parallel.is_some() => "parfor",
             Control::For(_) => "for",
+            Control::Task(_) => "task",
         }
     }
 
@@ -161,6 +178,7 @@ impl Block {
             Control::If { then, otherwise } => [Some(then), Some(otherwise)],
             Control::While { body } => [Some(body), None],
             Control::For(header) => [Some(&header.body), None],
+            Control::Task(task) => [Some(&task.body), None],
         };
         pair.into_iter().flatten()
     }
@@ -171,6 +189,7 @@ impl Block {
             Control::If { then, otherwise } => [Some(then), Some(otherwise)],
             Control::While { body } => [Some(body), None],
             Control::For(header) => [Some(&mut header.body), None],
+            Control::Task(task) => [Some(&mut task.body), None],
         };
         pair.into_iter().flatten()
     }

@@ -21,6 +21,11 @@ pub enum Op {
     Primitive(&'static Primitive),
     /// `assign` to a result of the enclosing parfor, which merges such writes.
     Patch(VarId),
+    /// `index` or `cell` of such a result, whose cells the workers may hold elsewhere.
+    Peek {
+        variable: VarId,
+        cell: bool,
+    },
     Call(FunctionId),
     /// Calls the function that the first input names.
     Eval {
@@ -36,6 +41,7 @@ impl Op {
         match self {
             Op::Primitive(primitive) => Some(primitive),
             Op::Patch(_) => Some(ops::get("assign")),
+            Op::Peek { cell, .. } => Some(ops::get(if *cell { "cell" } else { "index" })),
             _ => None,
         }
     }
@@ -48,6 +54,7 @@ impl Op {
             Op::IsSet(_) => "exists",
             Op::Primitive(primitive) => primitive.name,
             Op::Patch(_) => "patch",
+            Op::Peek { .. } => "peek",
             Op::Call(_) | Op::External(_) => "call",
             Op::Eval { as_list: false } => "eval",
             Op::Eval { as_list: true } => "evalList",

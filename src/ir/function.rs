@@ -50,8 +50,16 @@ pub struct Port {
     pub span: Span,
     /// What is known of its value, on entry or on return.
     pub info: Info,
-    /// Whether a result is assigned on every path.
-    pub surely_set: bool,
+    /// Whether a result is assigned, and of its declared kind, on every path.
+    pub passes_check: bool,
+    /// Whether the function may have to wait for a task's value of this result before it returns.
+    pub awaited: bool,
+}
+
+impl Port {
+    pub fn new(variable: VarId, declared: Declared, span: Span, info: Info) -> Port {
+        Port { variable, declared, span, info, passes_check: false, awaited: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,6 +80,11 @@ impl Declared {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether such a value is known to have the declared kind.
+    pub fn admits(self, found: &Info) -> bool {
+        self.kind.is_none() || found.kind() == self.kind
     }
 
     /// What is known of a result: it has the declared kind, but keeps its own scalar type.
@@ -151,6 +164,8 @@ impl Function {
                 scalar.convert(wanted).map(Value::Scalar).map_err(|fault| fault.within(self.role("argument", port)))
             }
             _ if value.kind() == port.declared.kind => Ok(value),
+            // It is only passed on where it needs no check.
+            (Value::Pending(_), _) => Ok(value),
             _ => self.check_argument(position, &Info::of(&value)).map(|()| value),
         }
     }
@@ -158,6 +173,7 @@ impl Function {
     #[inline]
     pub fn check_result(&self, port: &Port, value: &Value) -> Result<()> {
         match value.kind() {
+            None if value.is_set() => Ok(()),
             None => Err(fault!("{} was never assigned", self.role("result", port))),
             kind if kind == port.declared.kind => Ok(()),
             _ => port.declared.check_kind(&Info::of(value), || self.role("result", port)),

@@ -7,17 +7,20 @@ mod external;
 mod function;
 mod iterations;
 mod origin;
+mod stall;
 pub mod text;
 mod verify;
 
 pub use block::{
-    Block, Control, Liveness, Loop, Merge, Parallel, Partitioner, RegionKind, each_block, each_block_mut, written_in,
+    Block, Control, Liveness, Loop, Merge, Parallel, Partitioner, RegionKind, Task, each_block, each_block_mut,
+    written_in,
 };
 pub use dag::{Dag, Node, NodeId, Op};
 pub use external::{External, ExternalFunction, Size};
 pub use function::{Declared, Function, FunctionId, MAIN, Port, Program, VarId, Variable};
 pub use iterations::Iterations;
 pub use origin::Origin;
+pub use stall::{Moment, Need, Stall, Turn};
 pub use verify::verify;
 
 /// Defines a number that indexes a `Vec` of one type.

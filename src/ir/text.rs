@@ -43,7 +43,7 @@ pub fn label(program: &Program, function: &Function, dag: &Dag, node: &Node) -> 
         Op::Absent => "_".to_string(),
         Op::Read { variable, .. } => function.variables[*variable].name.to_string(),
         Op::IsSet(variable) => format!("exists {}", function.variables[*variable].name),
-        Op::Primitive(_) | Op::Patch(_) | Op::Eval { .. } => node.op.name().to_string(),
+        Op::Primitive(_) | Op::Patch(_) | Op::Peek { .. } | Op::Eval { .. } => node.op.name().to_string(),
         Op::Call(callee) => program.functions[*callee].name.to_string(),
         Op::External(external) => format!("external {}", external.name),
         Op::Result(position) => match &dag.nodes[node.inputs[0]].op {
@@ -144,6 +144,10 @@ impl Printer<'_> {
                 block.dag.outputs.iter().map(|output| self.numbers[output.index()].as_str()).collect();
             match &block.control {
                 Control::Plain => {}
+                Control::Task(task) => {
+                    self.line(depth, format!("task {}", task.name));
+                    self.blocks(&task.body, depth + 1);
+                }
                 Control::If { then, otherwise } => {
                     self.line(depth, format!("if {}", outputs[0]));
                     self.blocks(then, depth + 1);

@@ -65,7 +65,7 @@ impl Verifier<'_> {
         written.sort_unstable();
         require(written.windows(2).all(|pair| pair[0] != pair[1]), || "a variable is written twice".into())?;
         let outputs = match &block.control {
-            Control::Plain => 0,
+            Control::Plain | Control::Task(_) => 0,
             Control::If { .. } | Control::While { .. } => 1,
             Control::For(header) => {
                 if header.parallel.is_some() {

@@ -49,6 +49,7 @@ impl Info {
     pub fn of(value: &Value) -> Info {
         match value {
             Value::Unset => Info::Absent,
+            Value::Pending(_) => Info::Any,
             Value::Scalar(scalar) => Info::Constant(scalar.clone()),
             Value::Matrix(matrix) => {
                 let nonzeros = matches!(**matrix, Matrix::Sparse(_)).then(|| matrix.stored().len() as u64);

@@ -40,6 +40,10 @@ impl Optimizer<'_> {
         self.record.begin(pass.name);
         let changed: Vec<FunctionId> = match pass.run {
             Run::Switch => return false,
+            Run::Analysis(run) => {
+                run(self);
+                return false;
+            }
             Run::Program(run) if run(self) => {
                 self.effects = ipa::flags::effects(self);
                 self.program.ids().collect()
@@ -71,7 +75,7 @@ fn apply(
     match pass.run {
         Run::Function(run) => run(function, &mut context),
         Run::Rules(phase) => rewrites::run(phase, function, &mut context),
-        Run::Program(_) | Run::Switch => false,
+        Run::Program(_) | Run::Analysis(_) | Run::Switch => false,
     }
 }
 

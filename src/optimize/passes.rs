@@ -4,8 +4,9 @@ use super::driver::Optimizer;
 use super::record::Log;
 use super::{ipa, local, rewrites};
 use crate::analysis::effects::FunctionEffects;
+use crate::analysis::stalls;
 use crate::data::{Result, did_you_mean, fault};
-use crate::ir::{Function, RegionKind};
+use crate::ir::{Function, MAIN, RegionKind};
 
 pub struct Pass {
     pub name: &'static str,
@@ -19,6 +20,8 @@ pub enum Run {
     Function(fn(&mut Function, &mut Context<'_>) -> bool),
     /// Runs the enabled rules of one phase. It has no switch of its own.
     Rules(rewrites::Phase),
+    /// Brings an analysis up to date. It has no switch.
+    Analysis(fn(&mut Optimizer<'_>)),
     /// Only a switch, which another pass looks at.
     Switch,
 }
@@ -54,6 +57,7 @@ pub const SIMPLIFYING: &[Pass] = &[
 /// Run once, since they would hide patterns from the passes above.
 pub const FINISHING: &[Pass] = &[
     local::hoisting::PASS,
+    FIND_STALLS,
     local::regions::SPLIT_BLOCKS,
     local::regions::RECOMPILE_BLOCKS,
     local::regions::RECOMPILE_ON_ENTRY,
@@ -62,12 +66,25 @@ pub const FINISHING: &[Pass] = &[
         doc: "Applies the rules that pick special operators.",
         run: Run::Rules(rewrites::Phase::Fuse),
     },
+    FIND_STALLS,
 ];
+
+const FIND_STALLS: Pass = Pass {
+    name: "find-stalls",
+    doc: "Finds where the program may have to wait for a task.",
+    run: Run::Analysis(|optimizer| {
+        if optimizer.compiler.sources.have_tasks() {
+            let evaluated = &*optimizer.program.functions[MAIN].name != "main";
+            stalls::annotate(&mut optimizer.program, &optimizer.effects, evaluated);
+        }
+    }),
+};
 
 /// The name and description of every pass and rule that can be turned off, in order.
 pub fn switches() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
     SIMPLIFYING.iter().chain(FINISHING).flat_map(|pass| match pass.run {
         Run::Rules(phase) => rewrites::rules(phase).map(|rule| (rule.name, rule.doc)).collect(),
+        Run::Analysis(_) => Vec::new(),
         _ => vec![(pass.name, pass.doc)],
     })
 }

@@ -154,7 +154,7 @@ impl<'r, 's> Builder<'r, 's> {
                 }
             }
             Op::Result(position) => infos[0].result(*position),
-            Op::Patch(_) | Op::External(_) => Info::Any,
+            Op::Patch(_) | Op::Peek { .. } | Op::External(_) => Info::Any,
         };
         drop(infos);
         node.info = info;
@@ -252,15 +252,22 @@ impl<'r, 's> Builder<'r, 's> {
         self.sequence.blocks.push(Block::new(self.origin(span), header, control));
     }
 
-    /// Builds a body that may or may not run.
-    pub fn nested<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (Vec<Block>, T) {
-        let (outer, mark) = (std::mem::take(&mut self.sequence), self.earlier_kinds.len());
+    /// Builds a body that always runs.
+    pub fn body<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (Vec<Block>, T) {
+        let outer = std::mem::take(&mut self.sequence);
         let outcome = build(self);
         self.close_block();
+        (std::mem::replace(&mut self.sequence, outer).blocks, outcome)
+    }
+
+    /// Builds a body that may or may not run.
+    pub fn nested<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (Vec<Block>, T) {
+        let mark = self.earlier_kinds.len();
+        let built = self.body(build);
         for (variable, earlier) in &self.earlier_kinds[mark..] {
             let now = self.kinds.get_mut(variable).filter(|now| now.is_scalar() && earlier.is_scalar());
             now.into_iter().for_each(|now| *now = now.meet(earlier));
         }
-        (std::mem::replace(&mut self.sequence, outer).blocks, outcome)
+        built
     }
 }

@@ -206,7 +206,8 @@ impl<'s> Resolver<'s> {
                 declared,
                 span: name.span,
                 info: info(declared, &Info::Any),
-                surely_set: false,
+                passes_check: false,
+                awaited: false,
             });
         }
         ports
@@ -261,7 +262,7 @@ impl<'s> Builder<'_, 's> {
                 names.iter().map(|name| Some(tree::Name { text: name.to_string(), span })).collect()
             }
         };
-        let port = |variable, info| Port { variable, declared: Declared::ANY, span, info, surely_set: false };
+        let port = |variable, info| Port::new(variable, Declared::ANY, span, info);
         let mut arguments = Vec::new();
         for (name, number) in names.iter().zip(1..) {
             let variable = self.function().add_variable(format!("argument{number}"), true);

@@ -86,6 +86,10 @@ impl<'h> Sources<'h> {
         self.own.iter()
     }
 
+    pub fn have_tasks(&self) -> bool {
+        self.own_scripts().any(|script| script.tree.has_tasks)
+    }
+
     fn local(&self, path: &str) -> Result<Option<&Script>, String> {
         let mut tried = self.tried.lock().unwrap();
         if !tried.contains_key(path) {

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Handle};
 use super::expressions::constant_named;
 use crate::data::text::counted;
-use crate::ir::Control;
+use crate::ir::{Control, Task};
 use crate::syntax::tree::{Call, Expr, ExprKind, Statement, StatementKind, Target};
 use crate::syntax::{Problem, Span};
 
@@ -33,7 +33,9 @@ impl<'s> Builder<'_, 's> {
                             .hint("write `X[i, j] = X[i, j] + ...`"),
                     );
                 }
-                let operands = [self.named_value(&target.name.text, target.name.span), self.value(term)];
+                // The term first: it may end the block, and a parfor must see the total read and written in one.
+                let term = self.value(term);
+                let operands = [self.named_value(&target.name.text, target.name.span), term];
                 let total = self.primitive("+=", &operands, span);
                 self.assign(target, total, span);
             }
@@ -50,6 +52,16 @@ impl<'s> Builder<'_, 's> {
             }
             StatementKind::While { condition, body } => self.while_loop(condition, body, span.to(condition.span)),
             StatementKind::For(header) => self.for_loop(header),
+            StatementKind::Task { name, body } => {
+                self.close_block();
+                let task = Task {
+                    name: name.text.as_str().into(),
+                    body: self.body(|builder| builder.statements(body)).0,
+                    is_leaf: false,
+                    writes_files: true,
+                };
+                self.push_control(span.start_only().to(name.span), Default::default(), Control::Task(Box::new(task)));
+            }
         }
     }
 

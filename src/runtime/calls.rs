@@ -24,16 +24,13 @@ impl<'r> Machine<'r> {
     fn enter(
         &mut self,
         caller: &Frame<'r, '_>,
-
         unit: &'r Unit,
         id: FunctionId,
         arguments: Arguments,
     ) -> Result<Resumable<'r>, Halt> {
         let (function, code, base) = (unit.function(id), unit.code(id, &self.run.recorder), self.slots.len());
-        if self.waiting.len() + self.outer_callers.len() >= MAX_CALL_DEPTH
-            || self.slots.try_reserve(code.slot_count).is_err()
-        {
-            let fault = fault!("calls are nested {} deep", self.waiting.len() + self.outer_callers.len());
+        if self.call_depth() >= MAX_CALL_DEPTH || self.slots.try_reserve(code.slot_count).is_err() {
+            let fault = fault!("calls are nested {} deep", MAX_CALL_DEPTH.min(self.call_depth()));
             return Err(
                 self.fail(caller, fault.hint(format!("check that the recursion of `{}` ends", function.source_name())))
             );
@@ -43,8 +40,11 @@ impl<'r> Machine<'r> {
             self.slots[base + port.variable.index()] =
                 function.admit_argument(position, argument).map_err(|fault| self.fail(caller, fault))?;
         }
-        self.poll()?;
         Ok(Resumable { unit, function: id, code: CodeRef::Lasting(code), position: 0, base })
+    }
+
+    pub fn call_depth(&self) -> usize {
+        self.waiting.len() + self.outer_callers.len()
     }
 
     /// Gives the caller's frame.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 /// A position from 0. A column that is left out is the only one.
 #[inline]
-fn position(index: &Value, size: usize) -> Option<usize> {
+pub fn position(index: &Value, size: usize) -> Option<usize> {
     let index = match *index {
         Value::Scalar(Scalar::Integer(index)) => index,
         Value::Scalar(Scalar::Double(index)) => index as i64,

@@ -1,11 +1,13 @@
 //! Instructions: plain values over numbered slots. A frame's first slots are its function's
 //! variables, and the rest hold intermediate values.
 
-use super::profile::{Counter, Recorder};
-use super::recompile::Region;
+use super::parfor::Model;
+use super::profile::{Counter, ParforCounter, Recorder};
+use super::recompile::Recompilable;
+use super::tasks::Durations;
 use crate::data::Value;
 use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
-use crate::ir::{External, Function, FunctionId, Origin, Parallel, Program};
+use crate::ir::{External, Function, FunctionId, Origin, Parallel, Program, Turn};
 use crate::ops::{Info, Primitive};
 use std::fmt::Write;
 use std::sync::Arc;
@@ -53,6 +55,19 @@ pub struct Parfor {
     /// What each iteration starts afresh: all that the body writes, apart from the results.
     pub private: Vec<Slot>,
     pub body: Code,
+    pub model: Model,
+    pub profile: Arc<ParforCounter>,
+}
+
+pub struct Task {
+    pub name: Arc<str>,
+    pub is_leaf: bool,
+    pub writes_files: bool,
+    /// What it needs of its parent's frame, and which of those it reads.
+    pub inherited: Vec<Operand>,
+    pub read: Vec<Slot>,
+    pub outputs: Vec<Slot>,
+    pub durations: Durations,
 }
 
 pub enum Instruction {
@@ -75,6 +90,10 @@ pub enum Instruction {
     Apply(Box<Application<Operator>>),
     /// An `assign` to the parfor result in this slot.
     Patch(Box<Application<Slot>>),
+    /// An `index` or `cell` of the one in this slot.
+    Peek(Slot, Box<Application<Operator>>),
+    /// An `index` of whole columns, for which a parfor may have laid the matrix out.
+    Columns(Box<Application<Operator>>),
     Call(Box<Application<FunctionId>>),
     /// Whether it gives a list.
     Eval(Box<Application<bool>>),
@@ -108,12 +127,21 @@ pub enum Instruction {
     Parfor(Box<Parfor>),
     /// Runs a recompiled version of the code up to `end`, or else goes on into the general one.
     Recompile {
-        region: Box<Region>,
+        region: Box<Recompilable>,
         end: usize,
     },
     /// The end of a recompiled version.
     LeaveRegion,
     Return,
+    /// Hands the code up to `end` to another machine, or else goes on into it.
+    Task {
+        task: Box<Task>,
+        end: usize,
+    },
+    EndTask,
+    /// Waits while the slot holds a promise.
+    Await(Slot),
+    AwaitTurn(Turn),
     /// The end of a parfor's body.
     EndIteration,
 }
@@ -167,6 +195,8 @@ impl Code {
                 | Instruction::Binary { general, .. }
                 | Instruction::ReadCell(general)
                 | Instruction::WriteCell(general)
+                | Instruction::Peek(_, general)
+                | Instruction::Columns(general)
                 | Instruction::Apply(general) => {
                     apply(general.target.primitive.name, &general.inputs, &general.outputs)
                 }
@@ -195,6 +225,11 @@ impl Code {
                 Instruction::Recompile { region, end } => format!("recompile the {} up to {end}", region.kind.name()),
                 Instruction::LeaveRegion => "leave region".to_string(),
                 Instruction::Return => "return".to_string(),
+                Instruction::Task { task, end } => format!("task {}({}) up to {end}", task.name, list(&task.inherited)),
+                Instruction::EndTask => "end task".to_string(),
+                Instruction::Await(own) => format!("await {}", slot(own)),
+                Instruction::AwaitTurn(Turn::AfterAll) => "await earlier tasks".to_string(),
+                Instruction::AwaitTurn(Turn::AfterWriters) => "await earlier writes".to_string(),
                 Instruction::EndIteration => "end iteration".to_string(),
             };
             _ = writeln!(out, "{position:width$}  {text}", width = 4 * depth);

@@ -1,11 +1,15 @@
 //! Lowers control flow to jumps. `slots.rs` lowers the DAGs.
 
-use super::code::{Code, Instruction, Operand, Parfor, Range, Slot};
+use super::code::{Code, Instruction, Operand, Parfor, Range, Slot, Task};
+use super::parfor::Model;
 use super::profile::Recorder;
-use super::recompile::Region;
+use super::recompile::Recompilable;
+use super::region::Region;
 use super::slots::lower_dag;
 use crate::data::Value;
-use crate::ir::{Block, Control, Function, Loop, Origin, Program, RegionKind, VarId, Variable, written_in};
+use crate::ir::{
+    Block, Control, Function, Loop, Moment, Need, Origin, Program, RegionKind, VarId, Variable, written_in,
+};
 use fixedbitset::FixedBitSet;
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -39,6 +43,9 @@ fn whole(program: &Program, function: &Function, recorder: &Recorder, last: Inst
         .then(|| lowering.begin_region(RegionKind::Function, function.body.clone(), [&parameters, &results]));
     lowering.body(&function.body, &parameters, &results, &origin);
     region.into_iter().for_each(|start| lowering.land(start));
+    for port in function.results.iter().filter(|port| port.awaited) {
+        lowering.emit(Instruction::Await(port.variable.index() as Slot), &Origin::at(port.span));
+    }
     lowering.emit(last, &origin);
     lowering.code
 }
@@ -70,6 +77,7 @@ impl<'a> Lowering<'a> {
         let here = self.code.instructions.len();
         if let Instruction::Jump(target)
         | Instruction::JumpUnless { target, .. }
+        | Instruction::Task { end: target, .. }
         | Instruction::Recompile { end: target, .. } = &mut self.code.instructions[jump]
         {
             *target = here;
@@ -88,22 +96,36 @@ impl<'a> Lowering<'a> {
 
     /// `land` it after the general code. `live` is what is live before and after.
     fn begin_region(&mut self, kind: RegionKind, blocks: Vec<Block>, live: [&FixedBitSet; 2]) -> usize {
+        let origin = blocks[0].origin.clone();
+        let region = Box::new(Recompilable::new(kind, self.region(&origin, blocks, live)));
+        self.emit(Instruction::Recompile { region, end: 0 }, &origin)
+    }
+
+    fn region(&self, origin: &Origin, blocks: Vec<Block>, live: [&FixedBitSet; 2]) -> Region {
         let variables = self.region_variables.get_or_init(|| {
             let mut variables = self.function.variables.clone();
             Variable::temporary(&mut variables);
             variables.into()
         });
-        let origin = blocks[0].origin.clone();
-        self.emit(
-            Instruction::Recompile { region: Box::new(Region::new(kind, blocks, variables.clone(), live)), end: 0 },
-            &origin,
-        )
+        Region::new(origin.clone(), blocks, variables.clone(), live)
+    }
+
+    /// Those that need no node's slot. `slots.rs` emits the others.
+    fn stalls(&mut self, block: &Block, moment: Moment) {
+        for stall in block.stalls.iter().filter(|stall| stall.moment == moment) {
+            match stall.need {
+                Need::Variable(variable) => self.emit(Instruction::Await(variable.index() as Slot), &block.origin),
+                Need::Turn(turn) => self.emit(Instruction::AwaitTurn(turn), &block.origin),
+                Need::Value(_) => continue,
+            };
+        }
     }
 
     fn dag(&mut self, block: &Block) -> Vec<Operand> {
         let live = &block.live;
+        self.stalls(block, Moment::BeforeDag);
         if !block.recompile_dag {
-            return lower_dag(self, &block.dag, &live.after_dag);
+            return lower_dag(self, block);
         }
         // Both versions of a condition leave its value in the first slot past the variables.
         let (mut dag, mut after, answer) = (
@@ -121,7 +143,7 @@ impl<'a> Lowering<'a> {
             vec![Block::new(block.origin.clone(), dag, Control::Plain)],
             [&live.before, &after],
         );
-        let outputs = lower_dag(self, &block.dag, &live.after_dag);
+        let outputs = lower_dag(self, block);
         outputs.iter().for_each(|&from| _ = self.emit(Instruction::Move { from, to: answer as Slot }, &block.origin));
         self.code.slot_count = self.code.slot_count.max(answer + 1);
         self.land(start);
@@ -142,8 +164,15 @@ impl<'a> Lowering<'a> {
         }
         let start = self.code.instructions.len();
         let outputs = self.dag(block);
+        let task = if let Control::Task(task) = &block.control { Some(self.begin_task(block, task)) } else { None };
+        self.stalls(block, Moment::AfterDag);
         match &block.control {
             Control::Plain => {}
+            Control::Task(own) => {
+                self.body(&own.body, &live.before, &live.after, origin);
+                self.emit(Instruction::EndTask, origin);
+                task.into_iter().for_each(|start| self.land(start));
+            }
             Control::If { then, otherwise } => {
                 let skip_then = self.emit(Instruction::JumpUnless { test: outputs[0], target: 0 }, origin);
                 self.body(then, &live.after_dag, &live.after, origin);
@@ -174,6 +203,31 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    fn begin_task(&mut self, block: &Block, task: &crate::ir::Task) -> usize {
+        let (live, mut read) = (&block.live, FixedBitSet::with_capacity(self.function.variables.len()));
+        crate::analysis::liveness::cross_blocks(&task.body, &mut read);
+        let outputs: Vec<Slot> = written_in(&task.body)
+            .iter()
+            .filter(|variable| live.after[variable.index()])
+            .map(|variable| variable.index() as Slot)
+            .collect();
+        // What it only might write, it needs too, in order to pass that on.
+        let inherit = |variable: usize| match outputs.contains(&(variable as Slot)) || !live.after[variable] {
+            true => Some(Operand::Take(variable as Slot)),
+            false => read[variable].then_some(Operand::Shared(variable as Slot)),
+        };
+        let task = Task {
+            name: task.name.clone(),
+            is_leaf: task.is_leaf,
+            writes_files: task.writes_files,
+            inherited: live.before.ones().filter_map(inherit).collect(),
+            read: read.ones().map(|variable| variable as Slot).collect(),
+            outputs,
+            durations: Default::default(),
+        };
+        self.emit(Instruction::Task { task: Box::new(task), end: 0 }, &block.origin)
+    }
+
     fn parfor(&mut self, block: &Block, header: &Loop, outputs: &[Operand]) {
         let (mut body, options) =
             (Lowering::new(self.program, self.function, self.recorder), header.parallel.clone().unwrap_or_default());
@@ -182,7 +236,11 @@ impl<'a> Lowering<'a> {
         let private = written_in(&header.body)
             .into_iter()
             .filter(|variable| options.results.iter().all(|result| result.0 != *variable));
+        let mut given = block.live.after_dag.clone();
+        given.insert(header.variable.index());
         let parfor = Parfor {
+            model: Model::new(self.region(&block.origin, header.body.clone(), [&given, &block.live.after_dag]), header),
+            profile: self.recorder.parfor(&block.origin),
             range: range(header, outputs),
             sizes: [outputs[3], outputs[4]],
             counter: header.variable.index() as Slot,

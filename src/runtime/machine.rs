@@ -3,8 +3,9 @@
 
 use super::code::{Application, Code, Instruction, Operand, Operator, Range, Slot};
 use super::output::Sink;
-use super::parfor::PatchLog;
+use super::parfor::WorkerState;
 use super::site::Site;
+use super::tasks::{Spawn, Strand, Wait};
 use super::{Halt, Run, Unit};
 use crate::data::{Fault, Scalar, Value, ensure, fault};
 use crate::ir::{FunctionId, Iterations, MAIN, Origin};
@@ -63,7 +64,14 @@ enum Transfer<'r> {
     Return,
     EnterRegion(Arc<Code>),
     LeaveRegion,
+    Pause(Pause<'r>),
     End,
+}
+
+/// Why a machine that runs among tasks gives up its thread.
+pub enum Pause<'r> {
+    Spawn(Box<Spawn<'r>>),
+    Wait(Wait),
 }
 
 #[derive(Clone, Copy)]
@@ -76,50 +84,61 @@ pub struct LoopState {
 
 pub struct Machine<'r> {
     pub run: &'r Run<'r>,
-    pub sink: &'r dyn Sink,
+    pub outer_sink: &'r dyn Sink,
     pub slots: Vec<Value>,
     /// The frames that wait for a call to return, outermost first.
     pub waiting: Vec<Resumable<'r>>,
     /// Where the general code goes on after each recompiled region that is running.
     around_regions: Vec<Resumable<'r>>,
     pub loops: Vec<LoopState>,
-    /// For a parfor's worker: the calls that led to the loop, innermost first, and how many parfors enclose it.
-    pub outer_callers: &'r [Span],
-    pub parfor_depth: usize,
-    pub patches: PatchLog,
+    /// For a worker or a task: the calls that led to it, innermost first.
+    pub outer_callers: Arc<[Span]>,
+    pub worker: WorkerState,
+    /// `None` where tasks run in place: on one thread, and in a parfor.
+    pub strand: Option<Strand<'r>>,
     until_poll: u32,
 }
 
 impl<'r> Machine<'r> {
     pub fn new(run: &'r Run<'r>, sink: &'r dyn Sink) -> Machine<'r> {
-        let (slots, waiting, around_regions, loops, patches) = Default::default();
+        let (slots, waiting, around_regions, loops, outer_callers, worker, strand) = Default::default();
         Machine {
             run,
-            sink,
+            outer_sink: sink,
             slots,
             waiting,
             around_regions,
             loops,
-            outer_callers: &[],
-            parfor_depth: 0,
-            patches,
+            outer_callers,
+            worker,
+            strand,
             until_poll: POLL_INTERVAL,
         }
     }
 
-    pub fn run_main(&mut self, unit: &'r Unit) -> Result<(), Halt> {
-        let code = unit.code(MAIN, &self.run.recorder);
-        self.slots.resize(code.slot_count, Value::Unset);
-        self.execute(Place { unit, function: MAIN, code: CodeRef::Lasting(code), position: 0, base: 0 })
+    pub fn sink(&self) -> &dyn Sink {
+        self.strand.as_ref().map_or(self.outer_sink, |strand| &*strand.segment)
     }
 
-    /// Runs until the outermost code ends.
-    pub fn execute(&mut self, mut current: Resumable<'r>) -> Result<(), Halt> {
+    pub fn enter_main(&mut self, unit: &'r Unit) -> Resumable<'r> {
+        let code = unit.code(MAIN, &self.run.recorder);
+        self.slots.resize(code.slot_count, Value::Unset);
+        Place { unit, function: MAIN, code: CodeRef::Lasting(code), position: 0, base: 0 }
+    }
+
+    /// Runs until the outermost code ends, or gives a pause and the place to go on from.
+    pub fn execute(&mut self, mut current: Resumable<'r>) -> Result<Option<(Pause<'r>, Resumable<'r>)>, Halt> {
         loop {
             let transfer;
             (transfer, current.position) = self.run_code(current.frame())?;
             match transfer {
-                Transfer::Call(callee) => self.waiting.push(std::mem::replace(&mut current, callee)),
+                Transfer::Call(callee) => {
+                    self.waiting.push(std::mem::replace(&mut current, callee));
+                    if self.poll()? {
+                        return Ok(Some((Pause::Wait(Wait::Thread), current)));
+                    }
+                }
+                Transfer::Pause(pause) => return Ok(Some((pause, current))),
                 Transfer::Return => current = self.finish_call(&current.frame())?,
                 Transfer::EnterRegion(code) => {
                     self.slots.resize(self.slots.len().max(current.base + code.slot_count), Value::Unset);
@@ -127,13 +146,14 @@ impl<'r> Machine<'r> {
                     self.around_regions.push(std::mem::replace(&mut current, region));
                 }
                 Transfer::LeaveRegion => current = self.around_regions.pop().expect("inside a region"),
-                Transfer::End => return Ok(()),
+                Transfer::End => return Ok(None),
             }
         }
     }
 
     /// Also gives the position at which this code goes on afterwards.
     fn run_code(&mut self, mut frame: Frame<'r, '_>) -> Result<(Transfer<'r>, usize), Halt> {
+        let wait = |wait, position| Ok((Transfer::Pause(Pause::Wait(wait)), position));
         loop {
             let instruction = &frame.code.instructions[frame.position];
             frame.position += 1;
@@ -154,7 +174,11 @@ impl<'r> Machine<'r> {
                 }
                 Instruction::ReadCell(general) if self.read_cell(&frame, general).is_some() => {}
                 Instruction::WriteCell(general) if self.write_cell(&frame, general).is_some() => {}
+                Instruction::Columns(general) if self.read_columns(&frame, general).is_some() => {}
+                Instruction::Peek(slot, general) if self.peek_in_place(&frame, *slot, general)? => {}
                 Instruction::ReadCell(application)
+                | Instruction::Columns(application)
+                | Instruction::Peek(_, application)
                 | Instruction::WriteCell(application)
                 | Instruction::Apply(application) => self.apply(&frame, application)?,
                 Instruction::Patch(application) => self.patch(&frame, application)?,
@@ -192,7 +216,9 @@ impl<'r> Machine<'r> {
                 Instruction::Repeat(test) => {
                     self.loops.last_mut().expect("inside a loop").started += 1;
                     frame.position = *test;
-                    self.poll()?;
+                    if self.poll()? {
+                        return wait(Wait::Thread, frame.position);
+                    }
                 }
                 Instruction::EnterFor(range) => {
                     let iterations = Some(self.iterations(&frame, range)?);
@@ -207,7 +233,9 @@ impl<'r> Machine<'r> {
                         state.started += 1;
                         self.set(&frame, *counter, value);
                         frame.position = *body;
-                        self.poll()?;
+                        if self.poll()? {
+                            return wait(Wait::Thread, frame.position);
+                        }
                     }
                 }
                 Instruction::LeaveLoop => _ = self.loops.pop(),
@@ -217,6 +245,24 @@ impl<'r> Machine<'r> {
                         return Ok((Transfer::EnterRegion(code), *end));
                     }
                 }
+                Instruction::Task { task, end } => {
+                    if let Some(spawn) = self.begin_task(&frame, task) {
+                        return Ok((Transfer::Pause(Pause::Spawn(spawn)), *end));
+                    }
+                }
+                Instruction::EndTask if self.end_task() => return Ok((Transfer::End, frame.position)),
+                Instruction::EndTask => {}
+                Instruction::Await(slot) => {
+                    if let Some(promise) = super::tasks::settle(&mut self.slots[frame.base + *slot as usize]) {
+                        return wait(Wait::Value(promise.clone()), frame.position - 1);
+                    }
+                }
+                Instruction::AwaitTurn(turn)
+                    if self.strand.as_ref().is_some_and(|strand| !strand.segment.is_first()) =>
+                {
+                    return wait(Wait::Turn(*turn), frame.position);
+                }
+                Instruction::AwaitTurn(_) => {}
                 Instruction::LeaveRegion => return Ok((Transfer::LeaveRegion, frame.position)),
                 Instruction::Return if !self.waiting.is_empty() => return Ok((Transfer::Return, frame.position)),
                 Instruction::Return | Instruction::EndIteration => return Ok((Transfer::End, frame.position)),
@@ -262,15 +308,17 @@ impl<'r> Machine<'r> {
             .for_each(|(slot, value)| self.set(frame, slot, value));
     }
 
+    /// Says whether it is time to offer the thread to an earlier task.
     #[inline]
-    pub fn poll(&mut self) -> Result<(), Halt> {
+    pub fn poll(&mut self) -> Result<bool, Halt> {
         self.until_poll -= 1;
-        if self.until_poll == 0 { self.poll_now() } else { Ok(()) }
+        if self.until_poll == 0 { self.poll_now() } else { Ok(false) }
     }
 
-    fn poll_now(&mut self) -> Result<(), Halt> {
-        self.until_poll = POLL_INTERVAL;
-        if self.sink.is_abandoned() { Err(Halt::Cancelled) } else { Ok(()) }
+    fn poll_now(&mut self) -> Result<bool, Halt> {
+        let is_due = self.strand.as_mut().is_some_and(Strand::uses_up_its_slice);
+        self.until_poll = if is_due { 1 } else { POLL_INTERVAL };
+        if self.sink().is_abandoned() { Err(Halt::Cancelled) } else { Ok(is_due) }
     }
 
     #[inline(never)]
@@ -295,7 +343,7 @@ impl<'r> Machine<'r> {
             ),
             (outputs, result) => self.set_all(frame, outputs, [result]),
         }
-        self.poll_now()
+        self.poll_now().map(drop)
     }
 
     pub fn iterations(&mut self, frame: &Frame<'r, '_>, range: &Range) -> Result<Iterations, Halt> {

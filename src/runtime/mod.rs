@@ -9,12 +9,17 @@ mod output;
 mod parfor;
 mod profile;
 mod recompile;
+mod region;
 mod site;
 mod slots;
+mod tasks;
+mod timeline;
 mod unit;
 
 pub use code::text as instructions_text;
+pub use parfor::Choice;
 pub use profile::{OperatorProfile, ParforProfile, Profile, Recompilation};
+pub use timeline::Event;
 pub use unit::Unit;
 
 use crate::compiler::{Compiler, Optimized};
@@ -62,10 +67,15 @@ pub fn run(compiler: &Compiler<'_>, program: Arc<Optimized>) -> Finished {
         HostSink::new(host),
         host.now(),
     );
-    let halt = Machine::new(&run, &sink).run_main(&unit).err();
+    let mut machine = Machine::new(&run, &sink);
+    let start = machine.enter_main(&unit);
+    let halt = match compiler.sources.have_tasks() && rayon::current_num_threads() > 1 {
+        true => tasks::run(machine, start),
+        false => { machine }.execute(start).err(),
+    };
     Finished {
         halt,
         warnings: sink.into_warnings(),
-        profile: run.recorder.profile(&compiler.sources, host.now() - started),
+        profile: run.recorder.profile(&compiler.sources, started..host.now()),
     }
 }

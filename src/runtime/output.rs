@@ -1,6 +1,6 @@
 //! What a run sends to the outside, in the order of the sequential program.
 
-use crate::host::{Bytes, Host};
+use crate::host::{Bytes, Host, normalize};
 use crate::syntax::Problem;
 use std::sync::Mutex;
 
@@ -17,13 +17,20 @@ pub enum Output {
     Warning(Problem),
 }
 
+pub fn latest_file(outputs: &[Output], wanted: &str) -> Option<Bytes> {
+    outputs.iter().rev().find_map(|output| match output {
+        Output::File { path, bytes, .. } if normalize(path) == normalize(wanted) => Some(bytes.clone()),
+        _ => None,
+    })
+}
+
 pub trait Sink: Sync {
     fn emit(&self, output: Output) -> Result<(), Problem>;
 
     /// A file that has been emitted, but has not reached the host yet.
     fn pending_file(&self, path: &str) -> Option<Bytes>;
 
-    /// Whether nobody wants further output: the run was cancelled, or an earlier iteration failed.
+    /// Whether nobody wants further output: the run was cancelled, or something earlier failed.
     fn is_abandoned(&self) -> bool;
 }
 

@@ -1,6 +1,8 @@
 //! Where a run's time went.
 
 use super::code::Code;
+use super::parfor::Choice;
+use super::timeline::{Event, Timeline};
 use crate::diagnostic::Place;
 use crate::host::Host;
 use crate::ir::{Function, Origin, Program, RegionKind, text};
@@ -9,7 +11,7 @@ use crate::resolve::Sources;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// Reading the clock costs as much as a quick operator, so past its first runs such a one is timed only now and then.
 const QUICK_NANOS: u64 = 20_000;
@@ -24,6 +26,10 @@ pub struct Profile {
     /// Slowest first. Arithmetic on scalars is not listed.
     pub operators: Vec<OperatorProfile>,
     pub parfors: Vec<ParforProfile>,
+    /// Batches of iterations, the tasks that ran apart from their parents, and stalls, by their start.
+    pub timeline: Vec<Event>,
+    /// Whether it ends before the run did.
+    pub timeline_is_cut: bool,
     /// The first few, in full.
     pub recompilations: Vec<Recompilation>,
     /// Of all of them.
@@ -77,6 +83,24 @@ pub struct ParforProfile {
     pub iterations: u64,
     /// The most workers that took iterations in one run of the loop.
     pub workers: usize,
+    /// Made for its first run.
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Default)]
+pub struct ParforCounter {
+    runs: AtomicU64,
+    iterations: AtomicU64,
+    workers: AtomicU64,
+    pub choices: OnceLock<Vec<Choice>>,
+}
+
+impl ParforCounter {
+    pub fn count(&self, iterations: u64, workers: usize) {
+        self.runs.fetch_add(1, Relaxed);
+        self.iterations.fetch_add(iterations, Relaxed);
+        self.workers.fetch_max(workers as u64, Relaxed);
+    }
 }
 
 #[derive(Default)]
@@ -111,8 +135,8 @@ impl Counter {
 #[derive(Default)]
 pub struct Recorder {
     operators: Mutex<FxHashMap<(Origin, &'static str), Arc<Counter>>>,
-    /// Runs, iterations and the most workers.
-    parfors: Mutex<FxHashMap<crate::syntax::Span, (u64, u64, usize)>>,
+    parfors: Mutex<FxHashMap<crate::syntax::Span, Arc<ParforCounter>>>,
+    pub timeline: Timeline,
     recompilations: Mutex<Vec<RecordedRecompilation>>,
     recompilation_count: AtomicU64,
     recompilation_nanos: AtomicU64,
@@ -123,10 +147,8 @@ impl Recorder {
         self.operators.lock().unwrap().entry((origin.clone(), name)).or_default().clone()
     }
 
-    pub fn parfor(&self, origin: &Origin, iterations: u64, workers: usize) {
-        let mut parfors = self.parfors.lock().unwrap();
-        let seen = parfors.entry(origin.span).or_default();
-        *seen = (seen.0 + 1, seen.1.saturating_add(iterations), seen.2.max(workers));
+    pub fn parfor(&self, origin: &Origin) -> Arc<ParforCounter> {
+        self.parfors.lock().unwrap().entry(origin.span).or_default().clone()
     }
 
     pub fn wants_recompilation(&self) -> bool {
@@ -160,20 +182,25 @@ impl Recorder {
         }
     }
 
-    pub fn profile(&self, sources: &Sources<'_>, nanos: u64) -> Profile {
+    pub fn profile(&self, sources: &Sources<'_>, nanos: std::ops::Range<u64>) -> Profile {
         let operator = |((origin, name), counter): (&(Origin, &'static str), &Arc<Counter>)| {
             let (count, (place, trace)) = (counter.runs.load(Relaxed), Place::with_trace(origin, sources));
             (count > 0).then(|| OperatorProfile { name, place, trace, count, seconds: counter.seconds() })
         };
         let mut operators: Vec<_> = self.operators.lock().unwrap().iter().filter_map(operator).collect();
         operators.sort_by(|a, b| b.seconds.total_cmp(&a.seconds).then_with(|| a.place.cmp(&b.place)));
-        let parfor = |(&span, &(runs, iterations, workers))| ParforProfile {
-            place: Place::new(span, sources),
-            runs,
-            iterations,
-            workers,
+        let parfor = |(&span, counter): (_, &Arc<ParforCounter>)| {
+            let [runs, iterations, workers] =
+                [&counter.runs, &counter.iterations, &counter.workers].map(|count| count.load(Relaxed));
+            Some(ParforProfile {
+                place: Place::new(span, sources),
+                runs,
+                iterations,
+                workers: workers as usize,
+                choices: counter.choices.get()?.clone(),
+            })
         };
-        let mut parfors: Vec<_> = self.parfors.lock().unwrap().iter().map(parfor).collect();
+        let mut parfors: Vec<_> = self.parfors.lock().unwrap().iter().filter_map(parfor).collect();
         parfors.sort_by(|a, b| a.place.cmp(&b.place));
         let recompilation =
             |RecordedRecompilation { origin, kind, nanos, texts: [signature, ir, instructions], record }| {
@@ -188,7 +215,9 @@ impl Recorder {
                 }
             };
         Profile {
-            seconds: nanos as f64 / 1e9,
+            seconds: nanos.end.saturating_sub(nanos.start) as f64 / 1e9,
+            timeline: self.timeline.events(sources, nanos.start),
+            timeline_is_cut: self.timeline.is_full(),
             threads: rayon::current_num_threads(),
             operators,
             parfors,

@@ -8,14 +8,13 @@
 use super::code::Code;
 use super::lower;
 use super::machine::{Frame, Machine};
+use super::region::{Region, Signature};
 use crate::analysis::inputs::Inputs;
 use crate::analysis::sizes::{self, KnownResults};
 use crate::cost::{Rates, estimate_function};
 use crate::data::Value;
-use crate::ir::{Block, Declared, Function, Origin, Port, RegionKind, VarId, Variable, each_block, each_block_mut};
-use crate::ops::{Info, Shape};
+use crate::ir::RegionKind;
 use crate::optimize;
-use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
 
@@ -25,81 +24,21 @@ const WORTHWHILE_NANOS: f64 = 100_000.0;
 const MAX_FIRST_DEPTH: usize = 6;
 const MAX_CACHED: usize = 32;
 
-type Signature = Vec<Info>;
-
 #[derive(Clone)]
 struct Compiled {
     worthwhile: bool,
     code: Option<Arc<Code>>,
 }
 
-pub struct Region {
+pub struct Recompilable {
+    pub region: Region,
     pub kind: RegionKind,
-    origin: Origin,
-    blocks: Vec<Block>,
-    variables: Arc<[Variable]>,
-    /// The variables that it reads, each with whether a scalar's value matters.
-    inputs: Vec<(VarId, bool)>,
-    outputs: Vec<VarId>,
-    operators: usize,
     cache: Mutex<FxHashMap<Signature, Compiled>>,
 }
 
-impl Region {
-    pub fn new(
-        kind: RegionKind,
-        mut blocks: Vec<Block>,
-        variables: Arc<[Variable]>,
-        live: [&FixedBitSet; 2],
-    ) -> Region {
-        each_block_mut(&mut blocks, &mut |block| {
-            (block.recompile_dag, block.recompile_on_entry) = (false, false);
-            block.unfused.take().into_iter().for_each(|unfused| block.dag = *unfused);
-        });
-        let (mut inputs, mut operators) = (std::collections::BTreeMap::new(), 0);
-        for dag in each_block(&blocks).map(|block| &block.dag) {
-            dag.nodes
-                .iter()
-                .filter_map(|node| node.variable_read())
-                .for_each(|variable| _ = inputs.entry(variable).or_insert(false));
-            inputs.extend(dag.sizing_scalars().into_iter().map(|variable| (variable, true)));
-            operators += dag.nodes.iter().filter(|node| !node.op.is_leaf()).count();
-        }
-        let inputs = inputs.into_iter().filter(|input| live[0].contains(input.0.index())).collect();
-        let (origin, outputs) = (blocks[0].origin.clone(), live[1].ones().map(VarId::new).collect());
-        Region { kind, origin, blocks, variables, inputs, outputs, operators, cache: Mutex::default() }
-    }
-
-    /// As a function with the same variables, whose parameters are the inputs that are set.
-    fn as_function(&self, within: &Function, signature: &Signature) -> Function {
-        let port = |variable, info| Port {
-            variable,
-            declared: Declared::ANY,
-            span: self.origin.span,
-            info,
-            surely_set: false,
-        };
-        let given = self.inputs.iter().zip(signature).filter(|(_, info)| info.is_given());
-        Function {
-            parameters: given.map(|(input, info)| port(input.0, info.clone())).collect(),
-            results: self.outputs.iter().map(|&variable| port(variable, Info::Any)).collect(),
-            variables: self.variables.to_vec(),
-            body: self.blocks.clone(),
-            ..Function::new(within.name.clone(), within.span)
-        }
-    }
-}
-
-/// Counts of non-zeros are rounded up to a power of two, so that similar matrices share a plan.
-fn describe(value: &Value, with_value: bool) -> Info {
-    match (Info::of(value), value) {
-        (Info::Matrix(shape), _) => Shape {
-            nonzeros: shape.nonzeros.map(|count| if count == 0 { 0 } else { count.next_power_of_two() }),
-            ..shape
-        }
-        .into(),
-        (info, Value::Scalar(_)) if !with_value => info.without_value(),
-        (info, _) => info,
+impl Recompilable {
+    pub fn new(kind: RegionKind, region: Region) -> Recompilable {
+        Recompilable { region, kind, cache: Mutex::default() }
     }
 }
 
@@ -115,7 +54,11 @@ fn extent(value: &Value, with_value: bool) -> f64 {
 
 impl<'r> Machine<'r> {
     /// `None` where the general code is to run.
-    pub fn recompiled(&self, frame: &Frame<'r, '_>, region: &Region) -> Option<Arc<Code>> {
+    pub fn recompiled(
+        &self,
+        frame: &Frame<'r, '_>,
+        Recompilable { region, kind, cache }: &Recompilable,
+    ) -> Option<Arc<Code>> {
         let inputs = || {
             region.inputs.iter().map(|&(variable, with_value)| (&self.slots[frame.base + variable.index()], with_value))
         };
@@ -129,9 +72,9 @@ impl<'r> Machine<'r> {
         if !is_first && !may_be_large {
             return None;
         }
-        let signature: Signature = inputs().map(|(value, with_value)| describe(value, with_value)).collect();
+        let signature = region.signature(&self.slots[frame.base..], false);
         let is_wanted = |worthwhile: bool| is_first || worthwhile;
-        match region.cache.lock().unwrap().get(&signature) {
+        match cache.lock().unwrap().get(&signature) {
             Some(known) if !is_wanted(known.worthwhile) => return None,
             Some(Compiled { code: Some(code), .. }) => return Some(code.clone()),
             _ => {}
@@ -147,7 +90,7 @@ impl<'r> Machine<'r> {
             let (recorder, options) = (&self.run.recorder, compiler.options);
             let record = optimize::reoptimize(
                 &mut function,
-                region.kind,
+                *kind,
                 within,
                 &mut environment,
                 &options.disabled,
@@ -156,14 +99,14 @@ impl<'r> Machine<'r> {
             let code = lower::region(&within.program, &function, recorder);
             recorder.recompilation(
                 &region.origin,
-                region.kind,
+                *kind,
                 (&within.program, &function, &code),
                 record,
                 compiler.host.now().saturating_sub(started),
             );
             Arc::new(code)
         });
-        let mut cache = region.cache.lock().unwrap();
+        let mut cache = cache.lock().unwrap();
         if cache.len() >= MAX_CACHED {
             cache.clear();
         }

@@ -21,7 +21,7 @@ pub struct Site<'a, 'r> {
 impl Site<'_, '_> {
     fn emit(&self, output: Output) {
         if self.failure.get().is_none()
-            && let Err(problem) = self.machine.sink.emit(output)
+            && let Err(problem) = self.machine.sink().emit(output)
         {
             self.failure.get_or_init(|| problem);
         }
@@ -30,7 +30,7 @@ impl Site<'_, '_> {
 
 impl Files for Site<'_, '_> {
     fn read(&self, path: &str) -> io::Result<Bytes> {
-        self.machine.sink.pending_file(path).map_or_else(|| self.machine.run.compiler.host.read(path), Ok)
+        self.machine.sink().pending_file(path).map_or_else(|| self.machine.run.compiler.host.read(path), Ok)
     }
 
     fn list(&self, path: &str) -> Option<Vec<String>> {
@@ -63,8 +63,10 @@ impl Context for Site<'_, '_> {
     fn fresh_seed(&self) -> i64 {
         let sources = &self.machine.run.compiler.sources;
         let places = self.origin.chain().chain(self.machine.callers()).flat_map(|span| {
-            // A file's number depends on when `eval` loaded it, but its name does not.
-            [u64::from(crate::data::text::java_hash(&sources.get(span.file).file.name) as u32), u64::from(span.start)]
+            // A file's number depends on when `eval` loaded it, and an offset on comments and `task` lines.
+            let script = sources.get(span.file);
+            let calls_before = script.tree.call_starts.partition_point(|&start| start < span.start);
+            [u64::from(crate::data::text::java_hash(&script.file.name) as u32), calls_before as u64]
         });
         let counts = self.machine.loops.iter().map(|state| state.started);
         (places.chain(counts).fold(mix(self.machine.run.seed), |hash, word| mix(hash ^ word)) >> 1) as i64

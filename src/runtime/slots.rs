@@ -3,7 +3,7 @@
 use super::code::{Application, Instruction, Operand, Operator, Slot};
 use super::lower::Lowering;
 use crate::data::Value;
-use crate::ir::{Dag, Node, NodeId, Op, VarId};
+use crate::ir::{Block, Dag, Moment, Need, Node, NodeId, Op, Origin, Stall, VarId};
 use crate::ops::{Info, Role};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
@@ -24,6 +24,7 @@ enum Home {
 struct Allocation<'a, 'l> {
     lowering: &'a mut Lowering<'l>,
     dag: &'a Dag,
+    stalls: &'a [Stall],
     live: &'a FixedBitSet,
     /// The writes whose variables are live, and are still to be made.
     writes: BTreeMap<VarId, NodeId>,
@@ -36,8 +37,9 @@ struct Allocation<'a, 'l> {
     next_slot: Slot,
 }
 
-/// Gives the operands of the DAG's outputs. `live` is what may be read after it.
-pub fn lower_dag(lowering: &mut Lowering<'_>, dag: &Dag, live: &FixedBitSet) -> Vec<Operand> {
+/// Gives the operands of the DAG's outputs.
+pub fn lower_dag(lowering: &mut Lowering<'_>, block: &Block) -> Vec<Operand> {
+    let (dag, live) = (&block.dag, &block.live.after_dag);
     let changes = |&&(variable, value): &&(VarId, NodeId)| {
         live.contains(variable.index()) && dag.nodes[value].op.read() != Some(variable)
     };
@@ -55,6 +57,7 @@ pub fn lower_dag(lowering: &mut Lowering<'_>, dag: &Dag, live: &FixedBitSet) -> 
     let mut allocation = Allocation {
         lowering,
         dag,
+        stalls: &block.stalls,
         live,
         targets: writes.iter().map(|(&variable, &value)| (value, variable)).collect(),
         writes,
@@ -65,6 +68,7 @@ pub fn lower_dag(lowering: &mut Lowering<'_>, dag: &Dag, live: &FixedBitSet) -> 
         next_slot,
     };
     dag.ids().for_each(|id| allocation.node(id));
+    allocation.stalls(Moment::AfterDag, &block.origin);
     allocation.finish()
 }
 
@@ -144,8 +148,25 @@ impl Allocation<'_, '_> {
         Box::new(Application { target, inputs, outputs })
     }
 
+    fn stalls(&mut self, moment: Moment, origin: &Origin) {
+        for stall in self.stalls.iter().filter(|stall| stall.moment == moment) {
+            let instruction = match (stall.need, moment) {
+                (Need::Value(id), _) => match self.homes[id.index()] {
+                    Home::Final(variable) => Instruction::Await(slot(variable)),
+                    Home::Temporary(slot) => Instruction::Await(slot),
+                    _ => unreachable!("a call's used result is in a slot"),
+                },
+                (_, Moment::AfterDag) => continue,
+                (Need::Variable(variable), _) => Instruction::Await(slot(variable)),
+                (Need::Turn(turn), _) => Instruction::AwaitTurn(turn),
+            };
+            self.lowering.emit(instruction, origin);
+        }
+    }
+
     fn node(&mut self, id: NodeId) {
         let node = &self.dag.nodes[id];
+        self.stalls(Moment::Before(id), &node.origin);
         let instruction = match &node.op {
             Op::Result(_) => return,
             Op::Absent => return self.homes[id.index()] = Home::Constant(self.lowering.constant(Value::Unset)),
@@ -167,7 +188,7 @@ impl Allocation<'_, '_> {
                 let Some(output) = self.place(id) else { return };
                 Instruction::IsSet { variable: slot(variable), output }
             }
-            Op::Primitive(_) => self.operator(id, node),
+            Op::Primitive(_) | Op::Peek { .. } => self.operator(id, node),
             Op::Patch(variable) => Instruction::Patch(self.application(id, slot(*variable))),
             Op::Call(callee) => Instruction::Call(self.application(id, *callee)),
             Op::Eval { as_list } => Instruction::Eval(self.application(id, *as_list)),
@@ -183,7 +204,10 @@ impl Allocation<'_, '_> {
             id,
             Operator { primitive, counter: self.lowering.recorder.counter(&node.origin, primitive.name), promised },
         );
+        let is_given = |position: usize| self.dag.nodes[node.inputs[position]].info.is_given();
         match (primitive.role, &*general.inputs, &*general.outputs) {
+            _ if let Op::Peek { variable, .. } = node.op => Instruction::Peek(slot(variable), general),
+            _ if node.is("index") && !is_given(1) && is_given(3) => Instruction::Columns(general),
             (Role::ReadCell, _, [Some(_)]) => Instruction::ReadCell(general),
             (Role::Assign, _, [Some(_)]) if self.dag.nodes[node.inputs[1]].info.is_scalar() => {
                 Instruction::WriteCell(general)

@@ -3,7 +3,7 @@
 
 use super::lexer::{Spanned, Token};
 
-/// Turns each `[` that starts a statement into `OpenTargets`, and drops the allowed semicolons.
+/// Marks each `[` and `task` that starts a statement, and drops the allowed semicolons.
 pub fn mark(mut tokens: Vec<Spanned<'_>>) -> Vec<Spanned<'_>> {
     let mut open = Vec::new();
     let mut dropped = vec![false; tokens.len()];
@@ -22,6 +22,12 @@ pub fn mark(mut tokens: Vec<Spanned<'_>>) -> Vec<Spanned<'_>> {
         ending = if may_end_statement(token) { Ending::Statement } else { Ending::Nothing };
         match token {
             Token::OpenParen | Token::OpenBracket => open.push(at),
+            // Nothing else in DML has two names before a brace.
+            Token::Name("task")
+                if matches!(tokens[at + 1..], [(_, Token::Name(_), _), (_, Token::OpenBrace, _), ..]) =>
+            {
+                tokens[at].1 = Token::Task
+            }
             Token::CloseParen => match open.pop().and_then(|start| before(&tokens, start, 1)) {
                 Some(Token::Name(_)) => ending = Ending::Call,
                 Some(Token::If | Token::For | Token::Parfor | Token::While) => ending = Ending::Nothing,

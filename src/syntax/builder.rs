@@ -60,7 +60,7 @@ impl Builder {
         let deepest = |body: &[Statement]| body.iter().map(|statement| statement.depth).max().unwrap_or(0);
         let depth = 1 + match &kind {
             StatementKind::If { then, otherwise, .. } => deepest(then).max(deepest(otherwise)),
-            StatementKind::While { body, .. } => deepest(body),
+            StatementKind::While { body, .. } | StatementKind::Task { body, .. } => deepest(body),
             StatementKind::For(header) => deepest(&header.body),
             _ => 0,
         };

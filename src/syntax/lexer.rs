@@ -56,6 +56,8 @@ pub enum Token<'a> {
     #[token(";")] Semicolon,
     /// A `[` that starts `[a, b] = f()`. Only `boundaries` makes these.
     OpenTargets,
+    /// The `task` of `task name {`. Only `boundaries` makes these too.
+    Task,
 }
 
 /// A token between its start and end offsets, as lalrpop wants it.

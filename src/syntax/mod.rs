@@ -21,6 +21,7 @@ pub use problem::{Problem, Severity};
 pub use source::{FileId, Position, SourceFile, Span};
 
 use builder::Builder;
+use lexer::Token;
 
 pub fn parse(file: FileId, text: &str) -> (tree::Script, Vec<Problem>) {
     let mut builder = Builder::new(file);
@@ -34,6 +35,9 @@ pub fn parse(file: FileId, text: &str) -> (tree::Script, Vec<Problem>) {
     builder.problems.extend(
         failures.iter().take(errors::MAX_FAILURES).map(|failure| errors::explain(failure, file, text, &tokens)),
     );
-    let (script, problems) = builder.finish(statements);
+    let (mut script, problems) = builder.finish(statements);
+    let calls = tokens.windows(2).filter(|pair| matches!((pair[0].1, pair[1].1), (Token::Name(_), Token::OpenParen)));
+    script.call_starts = calls.map(|pair| pair[0].0 as u32).collect();
+    script.has_tasks = tokens.iter().any(|token| token.1 == Token::Task);
     (script, errors::first_on_each_line(problems, text))
 }

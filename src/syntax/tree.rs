@@ -7,6 +7,9 @@ pub struct Script {
     pub imports: Vec<Import>,
     pub functions: Vec<Function>,
     pub statements: Vec<Statement>,
+    /// The offset of each call, ascending.
+    pub call_starts: Vec<u32>,
+    pub has_tasks: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +76,10 @@ pub enum StatementKind {
         body: Vec<Statement>,
     },
     For(Box<For>),
+    Task {
+        name: Name,
+        body: Vec<Statement>,
+    },
 }
 
 #[derive(Debug)]

@@ -13,3 +13,4 @@ mod optimizer;
 mod parfor;
 mod primitives;
 mod support;
+mod tasks;

@@ -3,28 +3,6 @@
 use crate::support::*;
 use hopscotch::Options;
 
-/// The same to the last bit on 1, 2 and 8 threads.
-#[track_caller]
-fn on_any_threads(script: &str) -> String {
-    let report = |threads| {
-        let host = TestHost::default();
-        let ran = host.run(script, &Options::default(), threads);
-        format!(
-            "{}{}{:?}",
-            ran.printed,
-            ran.messages(),
-            host.files
-                .written()
-                .into_iter()
-                .map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into_owned()))
-                .collect::<Vec<_>>()
-        )
-    };
-    let alone = report(1);
-    [2, 8].into_iter().for_each(|threads| assert_eq!(report(threads), alone, "on {threads} threads"));
-    alone
-}
-
 #[track_caller]
 fn like_for(script: &str) -> String {
     let parallel = on_any_threads(script);
@@ -86,6 +64,13 @@ fn sums_do_not_depend_on_the_schedule() {
 }
 
 #[test]
+fn a_term_may_hold_a_lazy_ifelse() {
+    let script =
+        "S = matrix(0, 2, 1)\nparfor (i in 1:4) S += ifelse(i > 2, seq(1, 2) * i, rev(seq(1, 2)))\nprint(sum(S))";
+    assert_eq!(like_for(script), "27.0\n[]");
+}
+
+#[test]
 fn kernels_do_not_depend_on_the_threads() {
     let report = on_any_threads(
         r#"X = rand(rows=5000, cols=420, min=-1, max=1, seed=1)
@@ -136,4 +121,92 @@ fn cancelling_ends_every_worker() {
         4,
     );
     assert!(ran.outcome.cancelled);
+}
+
+fn choices(script: &str, options: &Options, threads: usize) -> Vec<String> {
+    let ran = TestHost::default().run(script, options, threads);
+    assert!(ran.outcome.ok, "{}", ran.messages());
+    let all = ran.outcome.profile.parfors.iter().flat_map(|parfor| &parfor.choices);
+    all.map(|choice| format!("{}: {}", choice.what, choice.why)).collect()
+}
+
+#[test]
+fn the_optimizer_says_what_it_chose_and_why() {
+    let start = "X = rand(rows=600, cols=300, seed=1); R = matrix(0, 300, 1)\n";
+    let heavy = "R[i] = max(X %*% t(X) + i)";
+    let cases = [
+        ("parfor (i in 1:3) R[i] = i".to_string(), "runs sequentially: the whole loop takes less"),
+        ("parfor (i in 1:3, par=2) R[i] = i".into(), "runs on 2 workers: `par` asks"),
+        (format!("parfor (i in 1:3) {heavy}"), "runs on 3 workers: there are no more iterations"),
+        (format!("parfor (i in 1:2) {heavy}"), "leaves 2 to each worker"),
+        (format!("parfor (i in 1:4) {heavy}"), "static: one batch for each worker"),
+        ("parfor (i in 1:6) R[i] = max((X + i) %*% t(X))".into(), "naive: one iteration at a time"),
+        ("parfor (i in 1:300) R[i] = max(X[i, ])".into(), "factoring, with batches of at least"),
+        ("parfor (i in 1:300) print(max(X[i, ]))".into(), "factoring, with batches of at most"),
+        ("parfor (i in 1:300) for (j in 1:i) R[i] = j".into(), "factoring: iterations may differ"),
+        ("parfor (i in 1:300, tasksize=7) R[i] = i".into(), "fixed: batches of 7"),
+        ("parfor (i in 1:300, taskpartitioner=STATIC) R[i] = i".into(), "`taskpartitioner` asks"),
+        ("parfor (i in 1:300) R[i] = R[i] + 1".into(), "writes `R` in place"),
+        ("parfor (i in 1:300, check=0) R[i] = i".into(), "merges `R`: the iterations are not proved"),
+        ("parfor (i in 1:300) R[i] = max(X[, i])".into(), "lays out `X` by columns"),
+        ("parfor (i in 1:3) R[i] = max(X[, i])".into(), "keeps `X` by rows: too few"),
+        (
+            "parfor (i in 1:4, par=4) parfor (j in 1:9) R[9 * i + j] = j".into(),
+            "sequentially: the enclosing parfor has the other threads",
+        ),
+    ];
+    for (body, expected) in cases {
+        let choices = choices(&format!("{start}{body}\nprint(sum(R))"), &without("hoist-invariants"), 4);
+        assert!(choices.iter().any(|choice| choice.contains(expected)), "{body}: {choices:#?}");
+    }
+}
+
+#[test]
+fn the_memory_budget_counts_a_shared_input_once() {
+    let script = "X = rand(rows=1000, cols=1000, seed=1); R = matrix(0, 8, 1)\nparfor (i in 1:8) R[i] = max(X + i)\nprint(sum(R))";
+    let options = Options { memory_budget: Some(33_000_000), ..Options::default() };
+    assert!(choices(script, &options, 8)[0].starts_with("runs on 3 workers: no more fit in memory"));
+}
+
+#[test]
+fn results_in_place_keep_unwritten_cells_and_aliases() {
+    let report = like_for(
+        r#"R = matrix(seq(1, 24), 6, 4); before = R; S = matrix(0, 3000, 2000)
+        parfor (i in 2:5) {
+          R[i, 1] = 100 * i
+          R[i, 2:3] = R[i, 1:2] + nrow(R)
+          parfor (j in 3:4) R[i, j] = as.scalar(R[i, j]) + as.scalar(R[i, 1])
+          S[i, 7] = i
+        }
+        print(toString(R - before, decimal=0) + sum(S) + " " + sum(before))"#,
+    );
+    assert_eq!(
+        report,
+        "0 0 0 0\n195 200 205 200\n291 296 305 300\n387 392 405 400\n483 488 505 500\n0 0 0 0\n14.0 300.0\n[]"
+    );
+}
+
+#[test]
+fn columns_are_the_same_when_laid_out() {
+    like_for(
+        r#"D = rand(rows=400, cols=300, seed=1); S = rand(rows=3000, cols=300, sparsity=0.1, seed=2); R = matrix(0, 301, 2)
+        parfor (i in 1:300) { R[i, 1] = sum(D[, i] * seq(1, 400)) + sum(D[, 1:i]); R[i, 2] = sum(S[, i] * seq(1, 3000)) }
+        print(toString(colSums(R), decimal=9))
+        parfor (i in 1:301) R[i, 1] = sum(D[, i])
+        print(sum(R))"#,
+    );
+}
+
+#[test]
+fn a_costly_for_gets_a_hint_only_if_a_parfor_would_mean_the_same() {
+    let lines = |body: &str| {
+        let (host, options) = (TestHost::default(), Options::default());
+        let script = format!("X = rand(rows=900, cols=900); R = matrix(0, 90, 9)\n{body}\nprint(sum(R))");
+        let plan = hopscotch::compile("main.dml", &script, &options, &host).plan().unwrap();
+        plan.hints.iter().map(|hint| hint.place.line).collect::<Vec<_>>()
+    };
+    assert_eq!(lines("for (i in 1:90)\nfor (j in 1:9) R[i, j] = max(X * i + j)"), [2]);
+    assert_eq!(lines("for (j in 2:9)\nfor (i in 1:90) R[i, j] = max(X * i) + R[i, j - 1]"), [3]);
+    assert!(lines("for (i in 1:90) R[i, 1] = i").is_empty());
+    assert!(lines("for (i in 1:90) { y = max(X * i); R[i, 1] = y }\nprint(y)").is_empty());
 }

@@ -97,6 +97,28 @@ pub fn run(script: &str) -> Ran {
     TestHost::default().run(script, &Options::default(), 2)
 }
 
+/// The same to the last bit on 1, 2 and 8 threads.
+#[track_caller]
+pub fn on_any_threads(script: &str) -> String {
+    let report = |threads| {
+        let host = TestHost::default();
+        let ran = host.run(script, &Options::default(), threads);
+        format!(
+            "{}{}{:?}",
+            ran.printed,
+            ran.messages(),
+            host.files
+                .written()
+                .into_iter()
+                .map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into_owned()))
+                .collect::<Vec<_>>()
+        )
+    };
+    let alone = report(1);
+    [2, 8].into_iter().for_each(|threads| assert_eq!(report(threads), alone, "on {threads} threads"));
+    alone
+}
+
 pub fn without(passes: &str) -> Options {
     Options { disabled: Disabled::parse(passes.split(',')).unwrap(), ..Options::default() }
 }

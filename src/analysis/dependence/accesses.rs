@@ -168,6 +168,7 @@ impl Walk<'_> {
             let (outputs, was_conditional) = (self.dag(&block.dag), self.conditional);
             match &block.control {
                 Control::Plain => {}
+                Control::Task(task) => self.blocks(&task.body),
                 Control::For(header) => {
                     let bounds = self.counter_bounds(block, &outputs, Assumptions::AllBounds).0;
                     self.conditional |= block.dag.output(2).info.is_given();

@@ -42,6 +42,8 @@ impl Analysis<'_> {
             }
             defined.extend(block.own_writes().map(VarId::index));
             block.bodies_mut().for_each(|body| self.blocks(body, defined));
+            // Last, since the analysis of an inner parfor looks for plain `index` operators.
+            results::mark_peeks(block);
         }
     }
 

@@ -1,6 +1,6 @@
 //! How a parfor's body changes a variable that outlives its iterations.
 
-use crate::ir::{Block, Dag, Merge, Node, NodeId, Op, VarId, each_block};
+use crate::ir::{Block, Control, Dag, Merge, Node, NodeId, Op, VarId, each_block, each_block_mut};
 use crate::syntax::Problem;
 
 fn is_update(node: &Node, primitive: &str) -> bool {
@@ -78,6 +78,66 @@ pub fn mark_patches(body: &mut [Block], results: &[(VarId, Merge)]) {
         }
         block.bodies_mut().for_each(|body| mark_patches(body, results));
     }
+}
+
+/// Where a proved parfor reads a matrix result only by indexing, its workers can share one copy of it.
+pub fn mark_peeks(parfor: &mut Block) {
+    let is_proved =
+        each_block(std::slice::from_ref(parfor)).filter_map(Block::parallel).all(|parallel| parallel.checked);
+    let Control::For(header) = &mut parfor.control else { return };
+    let Some(parallel) = header.parallel.as_mut().filter(|_| is_proved) else { return };
+    for &(variable, _) in parallel.results.iter().filter(|result| result.1 == Merge::Patches { read: true }) {
+        if each_block(&header.body).all(|block| only_indexes(&block.dag, variable)) {
+            each_block_mut(&mut header.body, &mut |block| peek_in(&mut block.dag, variable));
+            parallel.peeked.push(variable);
+        }
+    }
+}
+
+fn holds(node: &Node, variable: VarId) -> bool {
+    node.op.read() == Some(variable) || node.op == Op::Patch(variable)
+}
+
+/// Each time in its latest state: an alias from before a patch would see that patch.
+fn only_indexes(dag: &Dag, variable: VarId) -> bool {
+    let mut latest_patch = None;
+    let uses_are_plain = dag.ids().zip(&dag.nodes).all(|(id, node)| {
+        let is_plain = |(position, &input): (usize, &NodeId)| {
+            let is_latest =
+                position == 0 && latest_patch.is_none_or(|latest| latest == input) && dag.nodes[input].info.is_matrix();
+            let indexes = node.is("index") || matches!(node.op, Op::Peek { .. }) || holds(node, variable);
+            !holds(&dag.nodes[input], variable) || only_measures(node) || is_latest && indexes
+        };
+        let are_plain = node.inputs.iter().enumerate().all(is_plain);
+        latest_patch = (node.op == Op::Patch(variable)).then_some(id).or(latest_patch);
+        are_plain
+    });
+    let mut copies =
+        dag.writes.iter().filter(|write| write.0 != variable).map(|write| write.1).chain(dag.outputs.iter().copied());
+    uses_are_plain && !copies.any(|root| holds(&dag.nodes[root], variable))
+}
+
+fn peek_in(dag: &mut Dag, variable: VarId) {
+    let (uses, mut absorbed) = (dag.use_counts(), Vec::new());
+    for id in dag.ids() {
+        let node = &dag.nodes[id];
+        let Some(&first) = node.inputs.first() else { continue };
+        let source = &dag.nodes[first];
+        if node.is("index") && holds(source, variable) {
+            dag.nodes[id].op = Op::Peek { variable, cell: false };
+        } else if node.is("as.scalar")
+            && source.op == (Op::Peek { variable, cell: false })
+            && uses[first.index()] == 1
+            && id.index() == first.index() + 1
+            && let [x, row, last_row, column, last_column] = source.inputs[..]
+            && [row, last_row, last_column].map(|bound| dag.nodes[bound].info.is_given()) == [true, false, false]
+        {
+            let (inputs, origin, info) = ([x, row, column][..].into(), source.origin.clone(), node.info.clone());
+            dag.nodes[id] = Node { op: Op::Peek { variable, cell: true }, inputs, origin, info };
+            absorbed.push(first);
+        }
+    }
+    dag.sweep(|_, id| absorbed.binary_search(&id).is_err());
 }
 
 /// For a variable that iterations replace as a whole.

@@ -90,6 +90,10 @@ pub fn explanation(plan: &Plan) -> String {
             );
         }
     }
+    out.extend((!plan.stalls.is_empty()).then_some("\n# Stall sites\n"));
+    plan.stalls.iter().for_each(|stall| _ = writeln!(out, "{} may wait for {}", stall.place, stall.what));
+    out.extend((!plan.hints.is_empty()).then_some("\n# Hints\n"));
+    plan.hints.iter().for_each(|hint| _ = writeln!(out, "{}: {}", hint.place, hint.message));
     out + "\n"
 }
 
@@ -129,6 +133,10 @@ pub fn statistics(profile: &Profile, plan: &Plan, compile_seconds: f64, count: u
             "parfor at {}: {} iterations, up to {} workers",
             parfor.place, parfor.iterations, parfor.workers
         );
+        parfor
+            .choices
+            .iter()
+            .for_each(|choice| _ = writeln!(out, "  {}: {} ({})", choice.topic, choice.what, choice.why));
     }
     let mut blocks = Vec::new();
     plan.functions.iter().for_each(|function| every_block(&function.blocks, &mut blocks));

@@ -21,7 +21,7 @@ impl Layout<'_> {
 
     pub fn show(&self, value: &Value) -> Result<String> {
         match value {
-            Value::Unset => Ok(String::new()),
+            Value::Unset | Value::Pending(_) => Ok(String::new()),
             Value::Scalar(scalar) => Ok(scalar.to_string()),
             Value::Matrix(matrix) => self.matrix(matrix),
             Value::Frame(frame) => self.frame(frame),

@@ -156,6 +156,14 @@ pub fn assigned_region(arguments: &[Value; 6]) -> Result<Region> {
     region(x, bounds)
 }
 
+/// The same, for `index`.
+pub fn sliced_region(arguments: &[Value; 5]) -> Result<Region> {
+    let infos = arguments.each_ref().map(Info::of);
+    crate::ops::get("index").check(&infos.each_ref())?;
+    let [x, bounds @ ..] = arguments;
+    region(x, bounds)
+}
+
 pub fn slice(source: &Value, region: &Region) -> Result<Value> {
     Ok(match source {
         Value::Matrix(matrix) if region.dims() == matrix.dims() => source.clone(),

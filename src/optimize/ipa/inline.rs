@@ -45,7 +45,7 @@ fn obstacle(function: &Function, recursion: Recursion, calls: usize) -> Option<&
         value(port.variable)
             .map(|write| write.1)
             .or(passed(port.variable))
-            .is_some_and(|info| port.declared.kind.is_none() || info.kind() == port.declared.kind)
+            .is_some_and(|info| port.declared.admits(info))
     };
     let is_unset = |node: &Node| {
         matches!(node.op, Op::IsSet(_)) || node.op.read().is_some_and(|variable| passed(variable).is_none())
@@ -81,8 +81,7 @@ fn run(optimizer: &mut Optimizer<'_>, pass: &Pass, wrappers: bool) -> bool {
                 let (function, calls) = (&program.functions[callee], call_counts[callee.index()]);
                 let growth = if calls > 1 { function.size().min(SMALL) } else { 0 };
                 let mut arguments = function.parameters.iter().zip(dag.input_infos(call));
-                let unchecked = arguments
-                    .any(|(port, argument)| port.declared.kind.is_some() && argument.kind() != port.declared.kind);
+                let unchecked = arguments.any(|(port, argument)| !port.declared.admits(argument));
                 let obstacle = obstacles[callee.index()]
                     .or(unchecked.then_some("an argument's kind needs checking when it runs"))
                     .or((growth > *growth_budget).then_some("the program has grown enough"));

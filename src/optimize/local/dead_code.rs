@@ -43,6 +43,7 @@ fn remove_empty(blocks: &mut Vec<Block>, context: &mut Context<'_>) -> bool {
             Control::Plain => return !block.dag.nodes.is_empty(),
             Control::If { .. } => block.dag.output(0).info.is_scalar(),
             Control::While { .. } => false,
+            Control::Task(_) => true,
             // A bound that might be NaN, or a step that might be 0, is an error to keep.
             Control::For(header) => {
                 let is_sure =

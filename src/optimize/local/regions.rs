@@ -1,8 +1,8 @@
 //! Marks the code that is worth compiling again once its sizes are known. `runtime::recompile` does so.
 
 use crate::ir::{
-    Block, Control, Dag, Function, Node, NodeId, Op, Origin, RegionKind, VarId, Variable, each_block, each_block_mut,
-    written_in,
+    Block, Control, Dag, Function, Moment, Node, NodeId, Op, Origin, RegionKind, VarId, Variable, each_block,
+    each_block_mut, written_in,
 };
 use crate::optimize::passes::{Context, Pass, Run};
 use rustc_hash::FxHashMap;
@@ -138,13 +138,14 @@ fn split_all(blocks: &mut Vec<Block>, variables: &mut Vec<Variable>, context: &m
     let mut changed = false;
     for mut block in std::mem::take(blocks) {
         block.bodies_mut().for_each(|body| changed |= split_all(body, variables, context));
-        let cuts = if block.is_plain() { cuts(&block.dag) } else { Vec::new() };
-        for node in cuts.iter().map(|cut| &block.dag.nodes[cut.0]) {
-            context.log.applied(
-                &node.origin,
-                format_args!("ended the block after `{}`", node.op.name()),
-                "only the run reveals its size, which later operators need",
-            );
+        let cuts = if block.is_plain() { cuts(&block) } else { Vec::new() };
+        for &(id, start) in &cuts {
+            let node = &block.dag.nodes[id];
+            let (side, why) = match start > id.index() {
+                true => ("after", "only the run reveals its size, which later operators need"),
+                false => ("before", "it waits for a task, whose sizes are known only then"),
+            };
+            context.log.applied(&node.origin, format_args!("ended the block {side} `{}`", node.op.name()), why);
             changed = true;
         }
         match cuts.is_empty() {
@@ -155,11 +156,15 @@ fn split_all(blocks: &mut Vec<Block>, variables: &mut Vec<Variable>, context: &m
     changed
 }
 
-/// Each node that reveals a size, with the position at which the next block starts.
-fn cuts(dag: &Dag) -> Vec<(NodeId, usize)> {
+/// Each node that reveals a size or waits for one, with the position at which the next block starts.
+fn cuts(block: &Block) -> Vec<(NodeId, usize)> {
+    let dag = &block.dag;
     let reveals = |node: &Node| {
+        // How many non-zeros are sampled changes no plan.
         !node.op.is_leaf()
             && node.info.lacks_sizes()
+            && !node.is("cellsAt")
+            && !node.is("productAt")
             && dag.input_infos(node).into_iter().all(|input| !input.lacks_sizes())
     };
     // The latest revealing node that each node depends on, and the nodes that depend on each.
@@ -186,6 +191,16 @@ fn cuts(dag: &Dag) -> Vec<(NodeId, usize)> {
         .filter(|(_, nodes)| could_gain(dag, nodes.iter().copied()))
         .filter_map(|(id, _)| Some((id, end(id)?)))
         .collect();
+    // A recompiled block waits for all its inputs at its start.
+    let stalled =
+        block.stalls.iter().filter_map(|stall| if let Moment::Before(id) = stall.moment { Some(id) } else { None });
+    let first_operator = dag.nodes.iter().position(|node| !node.op.is_leaf()).filter(|_| waits_for_sizes(dag));
+    cuts.extend(
+        stalled
+            .filter(|id| first_operator.is_some_and(|first| first < id.index()) && !straddled[id.index()])
+            .map(|id| (id, id.index())),
+    );
+    cuts.sort_by_key(|cut| cut.1);
     cuts.dedup_by_key(|cut| cut.1);
     cuts
 }

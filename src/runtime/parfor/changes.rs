@@ -1,5 +1,6 @@
 //! What iterations do to a parfor's results, and how that is merged when the loop ends.
 
+use super::in_place::SharedCells;
 use super::sums::SumTree;
 use crate::data::kernels::{cellwise, select};
 use crate::data::{Region, Result, Value, ensure};
@@ -8,6 +9,7 @@ use crate::ops::{self, Info};
 use crate::runtime::Halt;
 use crate::runtime::code::{Application, Slot};
 use crate::runtime::machine::{Frame, Machine};
+use std::sync::Arc;
 
 pub struct Change {
     pub slot: Slot,
@@ -16,16 +18,30 @@ pub struct Change {
     pub value: Value,
 }
 
-/// In a worker: the variables that its parfor merges by patches, and the changes of its current task.
+/// In a worker: the variables that its parfor merges by patches, and the changes of its current batch.
 #[derive(Default)]
 pub struct PatchLog {
     /// Each with whether the body reads it. If not, the worker never needs a copy of its own.
     pub patched: Vec<(Slot, bool)>,
     pub changes: Vec<Change>,
+    /// The ones that need no merging.
+    pub in_place: Vec<(Slot, Arc<SharedCells>)>,
 }
 
 impl PatchLog {
+    pub fn covers(&self, slot: Slot) -> bool {
+        self.patched.iter().any(|patched| patched.0 == slot)
+    }
+
+    #[inline]
+    pub fn cells_of(&self, slot: Slot) -> Option<&SharedCells> {
+        self.in_place.iter().find(|cells| cells.0 == slot).map(|cells| &*cells.1)
+    }
+
     fn record(&mut self, target: &mut Value, change: Change) -> Result<()> {
+        if let Some((cells, region)) = self.cells_of(change.slot).zip(change.region.as_ref()) {
+            return cells.write(region, &change.value);
+        }
         let read = self.patched.iter().find(|patched| patched.0 == change.slot).map(|patched| patched.1);
         match &change.region {
             _ if read == Some(false) => {}
@@ -39,10 +55,14 @@ impl PatchLog {
 
 impl<'r> Machine<'r> {
     pub fn patch(&mut self, frame: &Frame<'r, '_>, patch: &Application<Slot>) -> Result<(), Halt> {
+        if self.patch_cell(frame, patch).is_some() {
+            return Ok(());
+        }
         let arguments: [Value; 6] = std::array::from_fn(|at| self.fetch(frame, patch.inputs[at]));
         let region = ops::assigned_region(&arguments).map_err(|fault| self.fail(frame, fault))?;
         let [mut target, value, ..] = arguments;
-        self.patches
+        self.worker
+            .patches
             .record(&mut target, Change { slot: patch.target, region: Some(region), value })
             .map_err(|fault| self.fail(frame, fault))?;
         self.set_all(frame, &patch.outputs, [target]);
@@ -59,7 +79,7 @@ impl<'r> Machine<'r> {
     ) -> Result<()> {
         // Only the outermost frame of a worker holds the results of an enclosing parfor.
         let (mut unlogged, is_outermost) = (PatchLog::default(), self.waiting.is_empty());
-        let log = if is_outermost { &mut self.patches } else { &mut unlogged };
+        let log = if is_outermost { &mut self.worker.patches } else { &mut unlogged };
         for change in changes {
             log.record(&mut self.slots[frame.base + change.slot as usize], change)?;
         }

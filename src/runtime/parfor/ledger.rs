@@ -1,9 +1,9 @@
-//! Puts what the tasks did back in iteration order.
+//! Puts what the batches did back in iteration order.
 
 use super::changes::Change;
-use crate::host::{Bytes, normalize};
+use crate::host::Bytes;
 use crate::runtime::Halt;
-use crate::runtime::output::{Output, Sink};
+use crate::runtime::output::{Output, Sink, latest_file};
 use crate::syntax::Problem;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -12,22 +12,22 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub struct Ledger<'r> {
     parent: &'r dyn Sink,
-    /// The first iteration that is not yet committed. The task that starts there may emit directly.
+    /// The first iteration that is not yet committed. The batch that starts there may emit directly.
     head: AtomicU64,
-    /// The start of the earliest task that has failed. Later ones need not finish.
+    /// The start of the earliest batch that has failed. Later ones need not finish.
     failed_at: AtomicU64,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    /// Finished tasks that wait for earlier ones, by their start.
-    waiting: BTreeMap<u64, Task>,
+    /// Finished batches that wait for earlier ones, by their start.
+    waiting: BTreeMap<u64, Batch>,
     changes: Vec<Vec<Change>>,
     halt: Option<Halt>,
 }
 
-struct Task {
+struct Batch {
     end: u64,
     outputs: Vec<Output>,
     changes: Vec<Change>,
@@ -39,51 +39,51 @@ impl<'r> Ledger<'r> {
         Ledger { parent, head: AtomicU64::new(0), failed_at: AtomicU64::new(u64::MAX), state: Mutex::default() }
     }
 
-    fn commit(&self, start: u64, task: Task) {
+    fn commit(&self, start: u64, batch: Batch) {
         let mut state = self.state.lock().unwrap();
-        self.failed_at.fetch_min(if task.halt.is_some() { start } else { u64::MAX }, Ordering::Relaxed);
-        state.waiting.insert(start, task);
-        while let Some(task) = state.waiting.remove(&self.head.load(Ordering::Acquire)) {
-            let undelivered = task.outputs.into_iter().try_for_each(|output| self.parent.emit(output)).err();
-            state.halt = undelivered.map(Halt::from).or(task.halt);
+        self.failed_at.fetch_min(if batch.halt.is_some() { start } else { u64::MAX }, Ordering::Relaxed);
+        state.waiting.insert(start, batch);
+        while let Some(batch) = state.waiting.remove(&self.head.load(Ordering::Acquire)) {
+            let undelivered = batch.outputs.into_iter().try_for_each(|output| self.parent.emit(output)).err();
+            state.halt = undelivered.map(Halt::from).or(batch.halt);
             if state.halt.is_some() {
                 return self.failed_at.store(0, Ordering::Relaxed);
             }
-            state.changes.push(task.changes);
-            self.head.store(task.end, Ordering::Release);
+            state.changes.push(batch.changes);
+            self.head.store(batch.end, Ordering::Release);
         }
     }
 
     /// Every change in order, or what ended the loop.
-    pub fn close(self) -> Result<impl Iterator<Item = Change>, Halt> {
+    pub fn close(self) -> Result<impl Iterator<Item = Change> + use<>, Halt> {
         let state = self.state.into_inner().unwrap();
         state.halt.map_or(Ok(state.changes.into_iter().flatten()), Err)
     }
 }
 
-/// One worker's output, held back until the tasks before its current one are done.
-pub struct TaskSink<'a, 'r> {
+/// One worker's output, held back until the batches before its current one are done.
+pub struct BatchSink<'a, 'r> {
     ledger: &'a Ledger<'r>,
     start: AtomicU64,
     held: Mutex<Vec<Output>>,
 }
 
-impl<'a, 'r> TaskSink<'a, 'r> {
-    pub fn new(ledger: &'a Ledger<'r>) -> TaskSink<'a, 'r> {
-        TaskSink { ledger, start: AtomicU64::new(0), held: Mutex::default() }
+impl<'a, 'r> BatchSink<'a, 'r> {
+    pub fn new(ledger: &'a Ledger<'r>) -> BatchSink<'a, 'r> {
+        BatchSink { ledger, start: AtomicU64::new(0), held: Mutex::default() }
     }
 
-    pub fn begin(&self, task: &Range<u64>) {
-        self.start.store(task.start, Ordering::Relaxed);
+    pub fn begin(&self, batch: &Range<u64>) {
+        self.start.store(batch.start, Ordering::Relaxed);
     }
 
-    pub fn finish(&self, task: Range<u64>, changes: Vec<Change>, halt: Option<Halt>) {
+    pub fn finish(&self, batch: Range<u64>, changes: Vec<Change>, halt: Option<Halt>) {
         let outputs = std::mem::take(&mut *self.held.lock().unwrap());
-        self.ledger.commit(task.start, Task { end: task.end, outputs, changes, halt });
+        self.ledger.commit(batch.start, Batch { end: batch.end, outputs, changes, halt });
     }
 }
 
-impl Sink for TaskSink<'_, '_> {
+impl Sink for BatchSink<'_, '_> {
     fn emit(&self, output: Output) -> Result<(), Problem> {
         let mut held = self.held.lock().unwrap();
         held.push(output);
@@ -92,10 +92,7 @@ impl Sink for TaskSink<'_, '_> {
     }
 
     fn pending_file(&self, wanted: &str) -> Option<Bytes> {
-        let own = self.held.lock().unwrap().iter().rev().find_map(|output| match output {
-            Output::File { path, bytes, .. } if normalize(path) == normalize(wanted) => Some(bytes.clone()),
-            _ => None,
-        });
+        let own = latest_file(&self.held.lock().unwrap(), wanted);
         own.or_else(|| self.ledger.parent.pending_file(wanted))
     }
 

@@ -1,9 +1,9 @@
-//! One worker of a parfor: a machine of its own, which runs task after task.
+//! One worker of a parfor: a machine of its own, which runs batch after batch.
 
-use super::Shared;
-use super::changes::differences;
-use super::ledger::TaskSink;
+use super::changes::{PatchLog, differences};
+use super::ledger::BatchSink;
 use super::sums::SumTree;
+use super::{Shared, WorkerState};
 use crate::data::kernels::arithmetic::BinaryOp;
 use crate::data::kernels::cellwise;
 use crate::data::{Matrix, Result, Sparse, Value};
@@ -13,17 +13,28 @@ use crate::runtime::Halt;
 use crate::runtime::code::Slot;
 use crate::runtime::machine::{CodeRef, Frame, LoopState, Machine, Resumable};
 use crate::runtime::output::Sink;
+use crate::runtime::timeline::{Activity, this_worker};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub(super) fn work(shared: &Shared<'_, '_>) {
-    let (sink, mut worker) = (TaskSink::new(&shared.ledger), None);
-    while let Some(task) = shared.schedule.take() {
-        sink.begin(&task);
+    let (sink, mut worker) = (BatchSink::new(&shared.ledger), None);
+    let (host, timeline) = (shared.parent.run.compiler.host, &shared.parent.run.recorder.timeline);
+    while let Some(batch) = shared.schedule.take() {
+        sink.begin(&batch);
         let worker = worker.get_or_insert_with(|| Worker::new(shared, &sink));
-        let halt = if sink.is_abandoned() { Some(Halt::Cancelled) } else { worker.run(task.clone()).err() };
+        let started = (!timeline.is_full()).then(|| host.now());
+        let halt = if sink.is_abandoned() { Some(Halt::Cancelled) } else { worker.run(batch.clone()).err() };
+        if let Some(started) = started {
+            timeline.record(
+                Activity::Iterations(batch.clone()),
+                this_worker(),
+                started..host.now(),
+                shared.frame.origin().span,
+            );
+        }
         let stops = halt.is_some();
-        sink.finish(task, std::mem::take(&mut worker.machine.patches.changes), halt);
+        sink.finish(batch, std::mem::take(&mut worker.machine.worker.patches.changes), halt);
         if stops {
             return;
         }
@@ -33,7 +44,7 @@ pub(super) fn work(shared: &Shared<'_, '_>) {
 struct Worker<'w> {
     shared: &'w Shared<'w, 'w>,
     machine: Machine<'w>,
-    /// For each result, what it is when an iteration starts, and this task's sums.
+    /// For each result, what it is when an iteration starts, and this batch's sums.
     results: Vec<(Value, SumTree)>,
 }
 
@@ -44,7 +55,13 @@ impl<'w> Worker<'w> {
         machine.slots.resize(parfor.body.slot_count, Value::Unset);
         parfor.inherited.iter().for_each(|&slot| machine.slots[slot as usize] = shared.on_entry(slot as usize).clone());
         machine.loops = parent.loops.iter().copied().chain([LoopState { started: 0, iterations: None }]).collect();
-        (machine.outer_callers, machine.parfor_depth) = (&shared.callers, parent.parfor_depth + 1);
+        machine.outer_callers = shared.callers.clone();
+        machine.worker = WorkerState {
+            spans: [&parent.worker.spans[..], &[shared.frame.origin().span]].concat(),
+            threads: Some(shared.threads_each),
+            patches: PatchLog { in_place: shared.in_place.clone(), ..PatchLog::default() },
+            by_columns: shared.by_columns.clone(),
+        };
         let mut results = Vec::new();
         for &(variable, merge) in &parfor.options.results {
             let start = match (merge, shared.on_entry(variable.index())) {
@@ -55,8 +72,9 @@ impl<'w> Worker<'w> {
                 }
                 (_, value) => value.clone(),
             };
-            if let Merge::Patches { read } = merge {
-                machine.patches.patched.push((variable.index() as Slot, read));
+            if let (Merge::Patches { read }, None) = (merge, machine.worker.patches.cells_of(variable.index() as Slot))
+            {
+                machine.worker.patches.patched.push((variable.index() as Slot, read));
             }
             machine.slots[variable.index()] = start.clone();
             results.push((start, SumTree::default()));
@@ -64,11 +82,11 @@ impl<'w> Worker<'w> {
         Worker { shared, machine, results }
     }
 
-    fn run(&mut self, task: std::ops::Range<u64>) -> Result<(), Halt> {
+    fn run(&mut self, batch: std::ops::Range<u64>) -> Result<(), Halt> {
         let (shared, parfor) = (self.shared, self.shared.parfor);
         let (Frame { unit, function, .. }, depth) = (shared.frame, self.machine.loops.len());
-        for iteration in task {
-            let logged = self.machine.patches.changes.len();
+        for iteration in batch {
+            let logged = self.machine.worker.patches.changes.len();
             self.machine.loops[depth - 1].started = iteration + 1;
             self.machine.slots[parfor.counter as usize] = Value::Scalar(shared.iterations.value(iteration));
             self.machine.execute(Resumable {
@@ -88,7 +106,8 @@ impl<'w> Worker<'w> {
 
     /// Collects what the iteration did, and puts back the state on entry. `logged` changes came before it.
     fn end_iteration(&mut self, iteration: u64, logged: usize) -> Result<()> {
-        let (parfor, Machine { slots, patches, .. }) = (self.shared.parfor, &mut self.machine);
+        let (parfor, Machine { slots, worker: WorkerState { patches, .. }, .. }) =
+            (self.shared.parfor, &mut self.machine);
         parfor.private.iter().for_each(|&slot| slots[slot as usize] = self.shared.on_entry(slot as usize).clone());
         for (&(variable, merge), (start, sums)) in parfor.options.results.iter().zip(&self.results) {
             let (slot, value) = (variable.index() as Slot, &mut slots[variable.index()]);

@@ -124,6 +124,17 @@ const COMPOUND_STATEMENTS: &[&str] = &[
     "w<d> = 0\nwhile (w<d> < 2 & {?}) {\nw<d> = w<d> + 1\nif (TRUE) {B}\n}",
 ];
 
+const PARALLEL_STATEMENTS: &[&str] = &[
+    "‹task t› {B}",
+    "‹task t› {B}",
+    "‹task t› {B}",
+    "rows = {!rc}\nparfor (p in 1:<r>) {\nrows[p, 1] = p\nif (p > 1) rows[p, ] = rows[p, ] + colSums({!kc} * p)\nprint(sum(rand(rows=1, cols=1)))\n}\n{!rc} = rows %% 7",
+    "rows = {!rc}\nparfor (p in 1:<r>, par=3) parfor (q in 1:<c>) ‹task t› {\nrows[p, q] = as.scalar(rows[p, q]) + p * q + x\n}\n{!rc} = rows %% 7",
+    "rows = {!rc}\nparfor (p in 1:5, par=8) rows += floor({rc} + p) %% 7\n{!rc} = rows %% 7",
+    "write(x, \"x\")",
+    "print(read(\"x\", data_type=\"scalar\"))",
+];
+
 /// `<f>` is a function.
 const CALLS: &[&str] = &[
     "[{!rc}, x] = <f>({rc}, {r1}, {s}, depth - 2)",
@@ -156,10 +167,10 @@ scaled = function(Matrix[Double] A, Double b) return (Matrix[Double] C) { watch(
 pub struct Program(String);
 
 impl Program {
-    pub fn new(seed: u64) -> Program {
+    pub fn new(seed: u64, is_parallel: bool) -> Program {
         let mut dice = Dice(seed.wrapping_mul(0x2545_F491_4F6C_DD1D));
         let (has_nan, functions) = (dice.one_in(4), dice.below(4));
-        let mut writer = Writer { dice, has_nan, callable: 0, variables: Vec::new(), nesting: 0 };
+        let mut writer = Writer { dice, has_nan, is_parallel, callable: 0, variables: Vec::new(), nesting: 0 };
         let functions: String = (0..functions).map(|id| writer.function(id, functions)).collect();
         let text = functions + &writer.main();
         let used: String = SLICERS
@@ -173,7 +184,21 @@ impl Program {
         let opened = ["times", "ratio", "product", "scaled"]
             .iter()
             .fold(self.0.clone(), |text, name| text.replace(&format!("«{name}:"), "("));
-        opened.replace('»', ")").replace('·', " ")
+        opened.replace('»', ")").replace('·', " ").replace(['‹', '›'], "")
+    }
+
+    /// Without `task` lines, and with `for` in place of `parfor`.
+    pub fn sequential(&self) -> Program {
+        let (mut text, mut is_task) = (String::new(), Vec::new());
+        for character in self.0.replace("‹task t› {", "‹").replace("parfor", "for").chars() {
+            match character {
+                '{' | '‹' => is_task.push(character == '‹'),
+                '}' if is_task.pop() == Some(true) => continue,
+                _ => {}
+            }
+            text.extend((character != '‹').then_some(character));
+        }
+        Program(text)
     }
 
     /// The same program, but it stops where a zero may meet a NaN. `None` if it has no NaN.
@@ -191,6 +216,7 @@ impl Program {
 struct Writer {
     dice: Dice,
     has_nan: bool,
+    is_parallel: bool,
     /// The functions before this one may be called.
     callable: usize,
     /// The sizes of the matrix variables that the current function uses. Each pair has one variable.
@@ -205,7 +231,11 @@ impl Writer {
         let body: String = (0..count).map(|_| self.statement()).collect();
         let shown: String =
             self.variables.iter().map(|[rows, cols]| format!("print(toString(M{rows}{cols}))\n")).collect();
-        format!("{sizes}depth = 3\ny = 3\n{}{body}{shown}print(x + y + sum(G))\n", self.starting_values())
+        format!(
+            "{sizes}{}depth = 3\ny = 3\n{}{body}{shown}print(x + y + sum(G))\n",
+            if self.is_parallel { "write(a, \"x\")\n" } else { "" },
+            self.starting_values()
+        )
     }
 
     /// Sometimes one that only the run reveals.
@@ -266,6 +296,7 @@ impl Writer {
         let templates = match self.dice.below(4) {
             0 if self.nesting < 2 => COMPOUND_STATEMENTS,
             1 if self.callable > 0 && self.nesting < 2 => CALLS,
+            2 if self.is_parallel && self.nesting < 3 => PARALLEL_STATEMENTS,
             _ => SIMPLE_STATEMENTS,
         };
         let (template, depth) = (self.dice.pick(templates), 1 + self.dice.below(2));

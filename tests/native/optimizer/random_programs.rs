@@ -1,4 +1,4 @@
-//! Random programs print the same optimized, unoptimized and with some passes off.
+//! Random programs print the same optimized, unoptimized, with some passes off, and on any number of threads.
 
 use super::generator::Program;
 use crate::support::*;
@@ -19,13 +19,17 @@ fn run_here(script: &str, disabled: &str, explained: bool) -> (Ran, BTreeSet<&'s
     (Ran { outcome, printed: host.printed.lock().unwrap().clone() }, fired)
 }
 
-/// The passes that fired, or `None` for a program that meets the zero rule.
-fn check(seed: u64) -> Result<Option<BTreeSet<&'static str>>, String> {
-    let program = Program::new(seed);
-    let meets_the_rule = |watched: String| {
+fn meets_the_zero_rule(program: &Program) -> bool {
+    let stops = |watched: String| {
         run_here(&watched, "all", false).0.error().is_some_and(|error| error.message.contains("the zero rule"))
     };
-    if program.watching_the_zero_rule().is_some_and(meets_the_rule) {
+    program.watching_the_zero_rule().is_some_and(stops)
+}
+
+/// The passes that fired, or `None` for a program that meets the zero rule.
+fn check(seed: u64) -> Result<Option<BTreeSet<&'static str>>, String> {
+    let program = Program::new(seed, false);
+    if meets_the_zero_rule(&program) {
         return Ok(None);
     }
     let (script, mut dice) = (program.text(), Dice(seed));
@@ -71,6 +75,43 @@ fn check_many(count: u64, least_firings: u64) {
     assert!(failures.is_empty(), "{}\n\nThe shortest is {}", headlines.join("\n"), failures[0]);
     println!("{kept:?} programs of {next:?}. In how many each pass fired: {firings:?}");
     assert!(firings.values().all(|&count| count >= least_firings), "{firings:?}");
+}
+
+/// The same text to the last bit, since all the arithmetic is exact.
+fn check_parallel(count: u64) {
+    let pools = [1, 2, 8]
+        .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(64 << 20).build().unwrap());
+    for seed in 0..count {
+        let program = Program::new(seed, true);
+        let (sequential, script) = (program.sequential(), program.text());
+        let is_discarded = meets_the_zero_rule(&sequential);
+        let reference = pools[0]
+            .install(|| {
+                if is_discarded { run_here(&script, "", false) } else { run_here(&sequential.text(), "all", false) }
+            })
+            .0;
+        let unoptimized = (!is_discarded).then_some((&pools[2], "all"));
+        for (pool, disabled) in pools.iter().map(|pool| (pool, "")).chain(unoptimized) {
+            let ran = pool.install(|| run_here(&script, disabled, false)).0;
+            let differing = reference.printed.lines().zip(ran.printed.lines()).find(|(a, b)| a != b);
+            assert!(
+                ran.outcome.ok && ran.printed == reference.printed,
+                "program {seed} on {pool:?} without [{disabled}]: {differing:?} {}\n{script}",
+                ran.messages()
+            );
+        }
+    }
+}
+
+#[test]
+fn three_hundred_with_tasks_and_parfors() {
+    check_parallel(300);
+}
+
+#[test]
+#[ignore = "slow: ./build.sh test-long"]
+fn five_thousand_with_tasks_and_parfors() {
+    check_parallel(5000);
 }
 
 #[test]
