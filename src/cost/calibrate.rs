@@ -1,6 +1,7 @@
 //! Measures this machine's rates, by running a short script and reading its profile.
 
 use super::Rates;
+use crate::data::Matrix;
 use crate::ops::Rate;
 use crate::{Host, Options, Place};
 
@@ -11,12 +12,13 @@ pub fn calibrate(host: &dyn Host) -> Rates {
     let options = unoptimized();
     let compilation = crate::compile("calibrate.dml", SCRIPT, &options, host);
     let mut rates = Rates { threads: rayon::current_num_threads(), measured: true, ..Rates::FIXED };
-    // The first run also pays for fresh memory and, in a browser, for unoptimized code.
-    let runs = [compilation.run(), compilation.run()];
-    let (Some(program), true) = (compilation.program(), runs.iter().all(|run| run.ok)) else { return Rates::FIXED };
+    rates.fresh_byte_nanos = fresh_byte_nanos(host).unwrap_or(rates.fresh_byte_nanos);
+    let run = compilation.run();
+    let Some(program) = compilation.program().filter(|_| run.ok) else { return Rates::FIXED };
+    // The first iterations also pay for fresh memory and, in a browser, for code that is not optimized yet.
     let seconds = |place: &Place| {
-        let timed = runs.iter().flat_map(|run| &run.profile.operators).filter(|operator| operator.place == *place);
-        timed.map(|operator| operator.seconds / operator.count as f64).reduce(f64::min).filter(|seconds| *seconds > 0.0)
+        let operator = run.profile.operators.iter().find(|operator| operator.place == *place);
+        operator.map(|operator| operator.fastest_seconds).filter(|seconds| *seconds > 0.0)
     };
     let (main, mut ratios) = (&program.functions[0], Rate::ALL.map(|_| Vec::new()));
     for dag in crate::ir::each_block(&main.body).skip(1).map(|block| &block.dag) {
@@ -41,6 +43,17 @@ pub fn calibrate(host: &dyn Host) -> Rates {
     rates
 }
 
+/// Fills the same memory twice. Where an earlier run has touched it, there is nothing to pay.
+fn fresh_byte_nanos(host: &dyn Host) -> Option<f64> {
+    const SIDE: usize = 1700;
+    let fill = || {
+        let started = host.now();
+        let _filled = std::hint::black_box(Matrix::filled(SIDE, SIDE, 1.0).ok()?);
+        Some(host.now().saturating_sub(started))
+    };
+    Some(fill()?.saturating_sub(fill()?.min(fill()?)) as f64 / (8 * SIDE * SIDE) as f64)
+}
+
 /// So that operators run although nothing uses their results.
 fn unoptimized() -> Options {
     Options { disabled: crate::optimize::Disabled::all(), skip_explanations: true, ..Options::default() }
@@ -54,6 +67,6 @@ fn per_operator((script, operators): (&str, f64), host: &dyn Host) -> Option<f64
     let options = unoptimized();
     let compilation = crate::compile("calibrate.dml", script, &options, host);
     let fastest =
-        (0..3).map(|_| compilation.run()).filter(|run| run.ok).map(|run| run.profile.seconds).reduce(f64::min);
+        (0..5).map(|_| compilation.run()).filter(|run| run.ok).map(|run| run.profile.seconds).reduce(f64::min);
     fastest.filter(|seconds| *seconds > 0.0).map(|seconds| seconds * 1e9 / operators)
 }

@@ -5,17 +5,21 @@ use crate::analysis::call_graph::{CallGraph, Recursion};
 use crate::analysis::sizes::infer;
 use crate::data::Scalar;
 use crate::ir::{Block, Control, Dag, Function, Iterations, Node, Op, Program, VarId};
-use crate::ops::Info;
+use crate::ops::{Info, Role};
 use rustc_hash::FxHashMap;
 
 /// For a loop whose bounds are unknown, and for recursion.
 const ASSUMED_COUNT: f64 = 10.0;
 const FRAME_CELL_BYTES: f64 = 40.0;
+/// What compiling and calibrating leave behind.
+const TOUCHED_AT_START: f64 = 24e6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
     /// For one execution.
     pub seconds: f64,
+    /// What the first execution takes besides, to touch memory that the run has not used before.
+    pub fresh_seconds: f64,
     /// The most that is held at once. For an operator: its inputs and its result.
     pub bytes: f64,
     /// Whether it rests on a guess: an unknown size, trip count or branch, or a call that cannot be followed.
@@ -59,11 +63,13 @@ pub fn estimate_function(function: &Function, callees: &[Option<Estimate>], rate
         rates,
         callees,
         threads: rates.threads,
+        touched: 0.0,
         held: vec![0.0; function.variables.len()],
         typical: FxHashMap::default(),
         blocks: Vec::new(),
     };
     function.parameters.iter().for_each(|port| walk.held[port.variable.index()] = bytes(&port.info));
+    walk.touched = walk.held.iter().sum::<f64>().max(TOUCHED_AT_START);
     FunctionCost { total: walk.blocks(&function.body), blocks: walk.blocks, assumptions: Vec::new() }
 }
 
@@ -79,6 +85,7 @@ impl Estimate {
     fn then(self, next: Estimate) -> Estimate {
         Estimate {
             seconds: self.seconds + next.seconds,
+            fresh_seconds: self.fresh_seconds + next.fresh_seconds,
             bytes: self.bytes.max(next.bytes),
             assumed: self.assumed || next.assumed,
         }
@@ -96,6 +103,8 @@ struct Walk<'a> {
     threads: usize,
     /// The bytes that each variable was last seen to hold.
     held: Vec<f64>,
+    /// The most that has been held so far.
+    touched: f64,
     /// The middle value of each enclosing loop's counter.
     typical: FxHashMap<VarId, Scalar>,
     blocks: Vec<BlockCost>,
@@ -193,7 +202,17 @@ impl Walk<'_> {
                     bytes(&node.info)
                 }
             };
-            total = total.then(Estimate { bytes: held + (own.bytes - inputs).max(allocated(node)), ..own });
+            let is_cellwise =
+                node.op.primitive().is_some_and(|primitive| matches!(primitive.role, Role::Unary(_) | Role::Binary(_)));
+            let overwrites = is_cellwise
+                && node
+                    .inputs
+                    .iter()
+                    .any(|&input| uses[input.index()] == 1 && allocated(&dag.nodes[input]) == allocated(node));
+            let peak = held + (own.bytes - inputs).max(if overwrites { 0.0 } else { allocated(node) });
+            let own =
+                Estimate { fresh_seconds: (peak - self.touched).max(0.0) * self.rates.fresh_byte_nanos / 1e9, ..own };
+            (total, self.touched) = (total.then(Estimate { bytes: peak, ..own }), self.touched.max(peak));
             held += allocated(node);
             for &input in &node.inputs {
                 uses[input.index()] -= 1;
@@ -206,12 +225,15 @@ impl Walk<'_> {
     }
 
     fn node(&self, dag: &Dag, node: &Node) -> Estimate {
-        let (inputs, taking) =
-            (dag.input_infos(node), |nanos: f64, assumed| Estimate { seconds: nanos / 1e9, bytes: 0.0, assumed });
+        let (inputs, taking) = (dag.input_infos(node), |nanos: f64, assumed| Estimate {
+            seconds: nanos / 1e9,
+            assumed,
+            ..Estimate::default()
+        });
         let is_scalar = |info: &&Info| info.is_scalar() || !info.is_given();
         match (&node.op, node.op.primitive()) {
             (_, Some(primitive))
-                if primitive.role != crate::ops::Role::General
+                if primitive.role != Role::General
                     && (primitive.name == "cell"
                         || inputs.iter().skip(usize::from(primitive.name == "assign")).all(is_scalar)) =>
             {

@@ -12,6 +12,8 @@ pub struct Rates {
     /// What any operator on a matrix takes, however small, and what one on scalars takes.
     pub operator_nanos: f64,
     pub scalar_nanos: f64,
+    /// What a byte of memory costs the first time that it is touched, on all threads together.
+    pub fresh_byte_nanos: f64,
     pub threads: usize,
     pub measured: bool,
 }
@@ -35,7 +37,14 @@ impl Rates {
             };
             at += 1;
         }
-        Rates { unit_nanos, operator_nanos: 300.0, scalar_nanos: 8.0, threads: 1, measured: false }
+        Rates {
+            unit_nanos,
+            operator_nanos: 300.0,
+            scalar_nanos: 8.0,
+            fresh_byte_nanos: 0.3,
+            threads: 1,
+            measured: false,
+        }
     };
 
     /// How many times faster than one thread `threads` do this work.

@@ -26,7 +26,24 @@ impl Dense {
     }
 
     pub fn zeros(rows: usize, cols: usize) -> Result<Dense> {
-        let cells = buffer::zeroed(rows as u64 * cols as u64);
+        // A browser's allocator clears on one thread, while an operating system's clears only what is touched.
+        if cfg!(target_arch = "wasm32") {
+            return Dense::from_blocks((rows, cols), cols, None, &|_, _| {});
+        }
+        Dense::allocated(rows, cols, buffer::zeroed(rows as u64 * cols as u64))
+    }
+
+    /// Calls `fill(first_row, cells)` on blocks of rows, which start as those of `source` or else as zeros.
+    pub fn from_blocks(
+        (rows, cols): (usize, usize),
+        work_per_row: usize,
+        source: Option<&[f64]>,
+        fill: &(dyn Fn(usize, &mut [f64]) + Sync),
+    ) -> Result<Dense> {
+        Dense::allocated(rows, cols, chunks::new_row_blocks((rows, cols), work_per_row, source, fill))
+    }
+
+    fn allocated(rows: usize, cols: usize, cells: Result<Vec<f64>>) -> Result<Dense> {
         Ok(Dense { rows, cols, cells: cells.map_err(|fault| fault.within(format!("a dense {rows} x {cols} matrix")))? })
     }
 
@@ -42,11 +59,9 @@ impl Dense {
         work: usize,
         fill: impl Fn(usize, &mut [f64]) + Sync,
     ) -> Result<Dense> {
-        let mut matrix = Dense::zeros(rows, cols)?;
-        chunks::for_row_blocks(&mut matrix.cells, cols, work, &|first, block| {
+        Dense::from_blocks((rows, cols), work, None, &|first, block| {
             block.chunks_exact_mut(cols).enumerate().for_each(|(offset, row)| fill(first + offset, row));
-        });
-        Ok(matrix)
+        })
     }
 
     pub fn from_fn(rows: usize, cols: usize, cell: impl Fn(usize, usize) -> f64 + Sync) -> Result<Dense> {

@@ -66,16 +66,24 @@ pub struct PlanCall {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct PlanEstimate {
+    /// For the first execution, of which `fresh_seconds` go to touching new memory and do not recur.
     pub seconds: f64,
+    pub fresh_seconds: f64,
     pub bytes: f64,
     pub assumed: bool,
 }
 
 impl From<Estimate> for PlanEstimate {
-    fn from(Estimate { seconds, bytes, assumed }: Estimate) -> PlanEstimate {
+    fn from(Estimate { seconds, fresh_seconds, bytes, assumed }: Estimate) -> PlanEstimate {
         // JSON has no infinity.
-        PlanEstimate { seconds: seconds.min(f64::MAX), bytes: bytes.min(f64::MAX), assumed }
+        PlanEstimate {
+            seconds: (seconds + fresh_seconds).min(f64::MAX),
+            fresh_seconds: fresh_seconds.min(f64::MAX),
+            bytes: bytes.min(f64::MAX),
+            assumed,
+        }
     }
 }
 

@@ -92,6 +92,12 @@ pub fn touching_all(inputs: &[&Info], result: &Info) -> Option<Work> {
     let rate = match () {
         () if all().any(|info| matches!(info, Info::Frame(_))) => Rate::Text,
         () if all().filter(|info| info.is_matrix()).all(|info| info.shape().is_sparse()) => Rate::Scatter,
+        () if inputs
+            .first()
+            .is_some_and(|first| first.shape().is_sparse() && first.stored_cells() >= result.stored_cells()) =>
+        {
+            Rate::Scatter
+        }
         () if result.stored_cells()? * 4.0 < inputs.first().map_or(Some(0.0), |first| first.stored_cells())? => {
             Rate::Read
         }

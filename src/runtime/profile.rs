@@ -3,6 +3,7 @@
 use super::code::Code;
 use super::parfor::Choice;
 use super::timeline::{Event, Timeline};
+use crate::cost::FunctionCost;
 use crate::diagnostic::Place;
 use crate::host::Host;
 use crate::ir::{Function, Origin, Program, RegionKind, text};
@@ -72,6 +73,10 @@ pub struct OperatorProfile {
     pub count: u64,
     /// Summed over threads.
     pub seconds: f64,
+    pub fastest_seconds: f64,
+    /// For one run in the latest of the listed recompilations, if it is in one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recompiled_estimate: Option<f64>,
 }
 
 #[derive(Debug, Serialize)]
@@ -108,6 +113,9 @@ pub struct Counter {
     runs: AtomicU64,
     timed_runs: AtomicU64,
     nanos: AtomicU64,
+    /// The complement of the shortest time, so that it starts at zero.
+    fastest: AtomicU64,
+    recompiled_estimate: Mutex<Option<f64>>,
 }
 
 impl Counter {
@@ -120,7 +128,9 @@ impl Counter {
         let started = timed.then(|| host.now());
         let outcome = task();
         if let Some(started) = started {
-            self.nanos.fetch_add(host.now().saturating_sub(started), Relaxed);
+            let nanos = host.now().saturating_sub(started);
+            self.nanos.fetch_add(nanos, Relaxed);
+            self.fastest.fetch_max(!nanos, Relaxed);
             self.timed_runs.fetch_add(1, Relaxed);
         }
         outcome
@@ -149,6 +159,15 @@ impl Recorder {
 
     pub fn parfor(&self, origin: &Origin) -> Arc<ParforCounter> {
         self.parfors.lock().unwrap().entry(origin.span).or_default().clone()
+    }
+
+    pub fn estimates(&self, function: &Function, cost: &FunctionCost) {
+        for (node, estimate) in function.nodes().zip(cost.blocks.iter().flat_map(|block| &block.nodes)) {
+            if let Some(primitive) = node.op.primitive().filter(|_| !estimate.assumed) {
+                *self.counter(&node.origin, primitive.name).recompiled_estimate.lock().unwrap() =
+                    Some(estimate.seconds);
+            }
+        }
     }
 
     pub fn wants_recompilation(&self) -> bool {
@@ -185,7 +204,15 @@ impl Recorder {
     pub fn profile(&self, sources: &Sources<'_>, nanos: std::ops::Range<u64>) -> Profile {
         let operator = |((origin, name), counter): (&(Origin, &'static str), &Arc<Counter>)| {
             let (count, (place, trace)) = (counter.runs.load(Relaxed), Place::with_trace(origin, sources));
-            (count > 0).then(|| OperatorProfile { name, place, trace, count, seconds: counter.seconds() })
+            (count > 0).then(|| OperatorProfile {
+                name,
+                place,
+                trace,
+                count,
+                seconds: counter.seconds(),
+                fastest_seconds: !counter.fastest.load(Relaxed) as f64 / 1e9,
+                recompiled_estimate: *counter.recompiled_estimate.lock().unwrap(),
+            })
         };
         let mut operators: Vec<_> = self.operators.lock().unwrap().iter().filter_map(operator).collect();
         operators.sort_by(|a, b| b.seconds.total_cmp(&a.seconds).then_with(|| a.place.cmp(&b.place)));

@@ -96,6 +96,10 @@ impl<'r> Machine<'r> {
                 &options.disabled,
                 recorder.wants_recompilation(),
             );
+            if recorder.wants_recompilation() {
+                let rates = Rates { threads: self.worker.threads.unwrap_or(options.rates.threads), ..options.rates };
+                recorder.estimates(&function, &estimate_function(&function, &[], &rates));
+            }
             let code = lower::region(&within.program, &function, recorder);
             recorder.recompilation(
                 &region.origin,

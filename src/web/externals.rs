@@ -74,7 +74,7 @@ fn scalar_to_js(scalar: &Scalar) -> JsValue {
 
 fn to_js(value: &Value) -> Result<JsValue> {
     Ok(match value {
-        Value::Unset => JsValue::UNDEFINED,
+        Value::Unset | Value::Pending(_) => JsValue::UNDEFINED,
         Value::Scalar(scalar) => scalar_to_js(scalar),
         Value::Matrix(matrix) => object(&[
             ("rows", matrix.rows().into()),

@@ -11,6 +11,12 @@ const key = (name, place, trace = []) => [name, ...[place, ...trace].map(spot)].
 const isClose = (ratio) => ratio <= FACTOR && ratio >= 1 / FACTOR;
 const rounded = (value) => Number(value.toPrecision(3));
 
+/** For an average run. Where the plan did not know the sizes, the recompiled one counts. */
+function estimated({ count, recompiledEstimate = 0 }, estimate) {
+  if (!estimate || estimate.assumed) return recompiledEstimate;
+  return estimate.seconds - estimate.freshSeconds + estimate.freshSeconds / count;
+}
+
 async function measure(page, source) {
   return page.evaluate(async (source) => {
     const start = performance.now();
@@ -32,7 +38,7 @@ export async function estimates({ workloads, freshPage }) {
     const operators = profile.operators.filter(({ seconds, count }) => seconds / count > LEAST_SECONDS);
     const missed = operators.flatMap((own) => {
       const [operator, each] = [key(own.name, own, own.trace), own.seconds / own.count];
-      const ratio = (planned.get(operator)?.seconds ?? 0) / each;
+      const ratio = estimated(own, planned.get(operator)) / each;
       return isClose(ratio)
         ? []
         : [{ name, operator: operator.slice(0, 50), ms: rounded(each * 1000), ratio: rounded(ratio) }];

@@ -6,9 +6,10 @@ import { launchOptions } from "../tests/browser-flags.js";
 import { serveSite } from "../tests/site.js";
 import { compile } from "./compile.js";
 import { estimates } from "./estimates.js";
+import { parallel } from "./parallel.js";
 import { speed } from "./speed.js";
 
-const BENCHMARKS = { speed, estimates, compile };
+const BENCHMARKS = { speed, estimates, compile, parallel };
 
 function chosen(names) {
   const named = names.filter((name) => process.argv.includes(name));
@@ -21,13 +22,13 @@ const workloads = chosen(names).map((name) => ({ name, source: read(`${name}.dml
 const [site, browser] = await Promise.all([serveSite(), chromium.launch(launchOptions)]);
 
 /** A page with a new `engine`, in place of the last one. */
-async function freshPage() {
+async function freshPage(options) {
   await Promise.all(browser.contexts().map((context) => context.close()));
   const page = await browser.newPage();
   await page.goto(`${site.url}blank.html`);
-  await page.evaluate(async () => {
-    globalThis.engine = await (await import("/hopscotch.js")).createEngine();
-  });
+  await page.evaluate(async (options) => {
+    globalThis.engine = await (await import("/hopscotch.js")).createEngine(options);
+  }, options);
   return page;
 }
 

@@ -149,7 +149,11 @@ pub fn statistics(profile: &Profile, plan: &Plan, compile_seconds: f64, count: u
         let estimated = planned
             .and_then(|node| node.estimate)
             .filter(|estimate| !estimate.assumed)
-            .map_or("?".to_string(), |estimate| format!("{:.3}", estimate.seconds * operator.count as f64));
+            .map(|estimate| {
+                estimate.seconds + (estimate.seconds - estimate.fresh_seconds) * (operator.count - 1) as f64
+            })
+            .or(operator.recompiled_estimate.map(|seconds| seconds * operator.count as f64))
+            .map_or("?".to_string(), |seconds| format!("{seconds:.3}"));
         _ = writeln!(
             out,
             "{:9.3}  {estimated:>9}  {:9}  {} at {}",

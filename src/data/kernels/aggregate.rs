@@ -61,6 +61,12 @@ impl Aggregate {
         let dense = match matrix {
             _ if rows == 0 => return Dense::zeros(1, cols),
             _ if cols == 1 => return Ok(Dense::cell(self.of_all(matrix))),
+            Matrix::Sparse(_) if self == Aggregate::Sum => {
+                let mut sums = crate::data::reserved(cols as u64)?;
+                sums.resize(cols, Sum::default());
+                matrix.nonzeros().for_each(|(_, col, value)| sums[col].add(value));
+                return Ok(Dense::new(1, cols, sums.into_iter().map(Sum::value).collect()));
+            }
             Matrix::Sparse(sparse) => {
                 return Ok(self.of_rows(&Matrix::Sparse(reorganize::transpose_sparse(sparse)?))?.reshaped(1, cols));
             }

@@ -58,16 +58,11 @@ pub fn map(matrix: Arc<Matrix>, transform: Transform<'_>) -> Result<Matrix> {
 /// so that the block is still in the cache when it is updated.
 fn overwrite(matrix: Arc<Matrix>, update: &(dyn Fn(usize, &mut [f64]) + Sync)) -> Result<Dense> {
     let (rows, cols) = matrix.dims();
-    let (mut result, source) = match &*matrix {
-        Matrix::Dense(source) if Arc::strong_count(&matrix) > 1 => (Dense::zeros(rows, cols)?, Some(source.cells())),
-        _ => (matrix.into_dense()?, None),
-    };
-    chunks::for_row_blocks(result.cells_mut(), cols, cols, &|first, block| {
-        if let Some(source) = source {
-            block.copy_from_slice(&source[first * cols..][..block.len()]);
-        }
-        update(first, block);
-    });
+    if let (Matrix::Dense(source), false) = (&*matrix, owned(&matrix)) {
+        return Dense::from_blocks((rows, cols), cols, Some(source.cells()), update);
+    }
+    let mut result = matrix.into_dense()?;
+    chunks::for_row_blocks(result.cells_mut(), cols, cols, update);
     Ok(result)
 }
 

@@ -3,7 +3,9 @@
 //!
 //! Tasks are `dyn`, which keeps one copy of rayon's machinery in the download.
 
+use crate::data::{Result, reserved};
 use rayon::prelude::*;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 /// Roughly the steps that repay handing a chunk to another thread.
@@ -16,7 +18,12 @@ fn items_per_chunk(work_per_item: usize) -> usize {
 }
 
 /// Calls `task(first_row, cells)` on blocks of whole rows.
-pub fn for_row_blocks(cells: &mut [f64], cols: usize, work_per_row: usize, task: &(dyn Fn(usize, &mut [f64]) + Sync)) {
+pub fn for_row_blocks<T: Send>(
+    cells: &mut [T],
+    cols: usize,
+    work_per_row: usize,
+    task: &(dyn Fn(usize, &mut [T]) + Sync),
+) {
     let rows = items_per_chunk(work_per_row);
     if (cells.len() as u64) < 2 * rows as u64 * cols as u64 {
         task(0, cells);
@@ -26,12 +33,35 @@ pub fn for_row_blocks(cells: &mut [f64], cols: usize, work_per_row: usize, task:
 }
 
 /// Calls `task(first_row, cells)` on blocks of `rows` rows.
-pub fn for_blocks(cells: &mut [f64], cols: usize, rows: usize, task: &(dyn Fn(usize, &mut [f64]) + Sync)) {
+pub fn for_blocks<T: Send>(cells: &mut [T], cols: usize, rows: usize, task: &(dyn Fn(usize, &mut [T]) + Sync)) {
     match cells.len() {
         0 => {}
         length if length / cols <= rows => task(0, cells),
         _ => cells.par_chunks_mut(rows * cols).enumerate().for_each(|(index, block)| task(index * rows, block)),
     }
+}
+
+/// `for_row_blocks` on new cells, which start as those of `source` or else as zeros. Each block is
+/// started by the thread that works on it, which saves a pass over memory and shares the page faults.
+#[allow(unsafe_code)]
+pub fn new_row_blocks(
+    (rows, cols): (usize, usize),
+    work_per_row: usize,
+    source: Option<&[f64]>,
+    task: &(dyn Fn(usize, &mut [f64]) + Sync),
+) -> Result<Vec<f64>> {
+    let mut cells = reserved(rows as u64 * cols as u64)?;
+    for_row_blocks(&mut cells.spare_capacity_mut()[..rows * cols], cols, work_per_row, &|first, block| {
+        match source {
+            Some(source) => _ = block.write_copy_of_slice(&source[first * cols..][..block.len()]),
+            None => block.fill(MaybeUninit::new(0.0)),
+        }
+        // SAFETY: both arms have written the whole block.
+        task(first, unsafe { block.assume_init_mut() });
+    });
+    // SAFETY: the blocks cover these cells.
+    unsafe { cells.set_len(rows * cols) };
+    Ok(cells)
 }
 
 /// Calls `task` on consecutive ranges that cover `0..count`. There is always at least one.

@@ -233,6 +233,7 @@ fn broadcast(op: BinaryOp, left: Shape, right: Shape) -> Result<Shape> {
     let (shape, a, b) = (Shape::new(rows, cols), left.density(), right.density());
     Ok(match op {
         BinaryOp::Multiply | BinaryOp::And => shape.with_density(a.min(b)),
+        BinaryOp::Divide if a > 0.0 && shape.cells() > Some(crate::data::ROOMY_CELLS) => shape.with_density(a),
         _ if op.apply(0.0, 0.0) == 0.0 => shape.with_density(a + b),
         _ => shape,
     })

@@ -28,7 +28,11 @@ pub fn define(all: &mut Registry) {
         };
         Ok(Shape::new(size(rows, a), size(cols, b)).with_nonzeros(observed))
     })
-    .cost(|inputs, _| Some(Rate::Scatter.times(4.0 * inputs[0].stored_cells()?.max(inputs[1].stored_cells()?))))
+    .cost(|inputs, result| {
+        // A sparse table is sorted by row, then within each row.
+        let passes = if result.shape().is_sparse() { 20.0 } else { 4.0 };
+        Some(Rate::Scatter.times(passes * inputs[0].stored_cells()?.max(inputs[1].stored_cells()?)))
+    })
     .eval(|[a, b, weights, rows, cols, _]| {
         let count = a.matrix().or(b.matrix())?.cell_count() as usize;
         let columns = [Observations::of(&a)?, Observations::of(&b)?, Observations::of(&weights)?];

@@ -41,7 +41,7 @@ pub struct WorkerState {
     /// Those loops, outermost first.
     spans: Vec<Span>,
     /// Its share of the threads, if it does not have all.
-    threads: Option<usize>,
+    pub threads: Option<usize>,
     patches: PatchLog,
     /// Inputs, each with its transpose.
     by_columns: Vec<(Value, Arc<Matrix>)>,

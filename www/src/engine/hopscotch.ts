@@ -14,6 +14,8 @@ const NO_PROFILE = {
   operators: [],
   parfors: [],
   recompilations: [],
+  timeline: [],
+  timelineIsCut: false,
   recompilationCount: 0,
   recompilationSeconds: 0,
 };
@@ -36,7 +38,7 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
 
   async function run(source: string, options: Options = {}): Promise<Outcome> {
     const { signal, onOutput } = options;
-    const [earlier, own] = [lastRun, request(source, options)];
+    const [earlier, own] = [lastRun, { ...request(source, options), rates }];
     let stdout = "";
     const collect = (text: string): void => {
       stdout += text;

@@ -72,6 +72,11 @@ export interface Plan {
   /** The main program first. */
   functions: PlanFunction[];
   calls: Call[];
+  /** First one for each function, in their order, then the tasks and parfors. */
+  regions: Region[];
+  stalls: Stall[];
+  /** Costly `for` loops that could be `parfor` loops. */
+  hints: { place: Place; message: string }[];
   decisions: Decision[];
   /** The program as resolved, then each run of a pass that changed it. */
   steps: Step[];
@@ -92,6 +97,35 @@ export interface Call {
   place: Place;
 }
 
+/** Code that may run beside other code. Regions are given by their position in the plan. */
+export interface Region {
+  /** A `caller` stands in for whoever called its function. */
+  kind: "main" | "caller" | "task" | "parfor";
+  name: string;
+  function: number;
+  place: Place;
+  localParent: number | null;
+  localChildren: number[];
+  /** Through calls too. */
+  parents: number[];
+  children: number[];
+  isLeaf: boolean;
+  /** The regions that may be executing its statements, themselves or through those that they started. */
+  executing: number[];
+  executingTransitively: number[];
+}
+
+/** A place that may have to wait for a task. */
+export interface Stall {
+  function: number;
+  /** `null` on return. */
+  block: number | null;
+  node: number | null;
+  place: Place;
+  trace: Place[];
+  what: string;
+}
+
 export interface Step {
   pass: string;
   round: number;
@@ -100,8 +134,10 @@ export interface Step {
 }
 
 export interface Estimate {
-  /** For one execution. */
+  /** For the first execution. */
   seconds: number;
+  /** The part of that which goes to touching new memory, and does not recur. */
+  freshSeconds: number;
   /** The most that is held at once. For an operator: its inputs and its result. */
   bytes: number;
   /** It rests on a guess: an unknown size, trip count or branch, or a call that cannot be followed. */
@@ -125,7 +161,9 @@ export interface PlanFunction {
 export interface PlanBlock {
   /** Counts the function's blocks in source order. */
   id: number;
-  kind: "block" | "if" | "while" | "for" | "parfor";
+  kind: "block" | "if" | "while" | "for" | "parfor" | "task";
+  /** The one that it is in. */
+  region: number;
   place: Place;
   /** A plain block's operators, or those of the header. */
   nodes: PlanNode[];
@@ -174,14 +212,47 @@ export interface Decision {
 export interface Profile {
   seconds: number;
   threads: number;
-  /** Slowest first. `seconds` is summed over threads. */
-  operators: (Place & { name: string; trace: Place[]; count: number; seconds: number })[];
+  /** Slowest first. */
+  operators: OperatorProfile[];
   /** `workers` is the most that took iterations in one run of the loop. */
-  parfors: (Place & { runs: number; iterations: number; workers: number })[];
+  parfors: (Place & { runs: number; iterations: number; workers: number; choices: Choice[] })[];
+  /** By their start. It is cut after 5,000. */
+  timeline: TimelineEvent[];
+  timelineIsCut: boolean;
   /** The first hundred. The count and the time are of all. */
   recompilations: Recompilation[];
   recompilationCount: number;
   recompilationSeconds: number;
+}
+
+export interface OperatorProfile extends Place {
+  name: string;
+  trace: Place[];
+  count: number;
+  /** Summed over threads. */
+  seconds: number;
+  fastestSeconds: number;
+  /** In seconds, for one run in the latest of the listed recompilations. */
+  recompiledEstimate?: number;
+}
+
+/** Made by the parfor optimizer for a loop's first run. */
+export interface Choice {
+  topic: "workers" | "threads" | "partitioner" | "result" | "layout";
+  what: string;
+  why: string;
+}
+
+export interface TimelineEvent {
+  kind: "main" | "task" | "iterations" | "stall";
+  /** The task, the range of iterations, or who stalled. */
+  label: string;
+  /** For a stall, the one that was given up. */
+  worker: number;
+  /** In seconds since the run began. */
+  start: number;
+  end: number;
+  place: Place;
 }
 
 export interface Recompilation extends Place {
