@@ -5,7 +5,8 @@ use crate::analysis::check::check;
 use crate::analysis::effects::FunctionEffects;
 use crate::analysis::inputs::Inputs;
 use crate::host::Host;
-use crate::ir::Program;
+use crate::ir::{Declared, MAIN, Port, Program, VarId};
+use crate::ops::Info;
 use crate::optimize::{self, Record};
 use crate::resolve::{self, Callee, Sources, Supplied};
 use crate::syntax::{Problem, Span};
@@ -37,7 +38,13 @@ impl<'h> Compiler<'h> {
 
     /// The program, unless there are errors among the problems.
     pub fn main_program(&self) -> (Option<Optimized>, Vec<Problem>) {
-        let (checked, problems) = self.checked(resolve::main_program(&self.sources, &self.options.bindings), true);
+        let (mut checked, problems) = self.checked(resolve::main_program(&self.sources, &self.options.bindings), true);
+        // After the checks, to which a variable that is kept would seem to be used.
+        if let Some((program, _)) = checked.as_mut().filter(|_| self.options.keep_variables) {
+            let main = &mut program.functions[MAIN];
+            let named = (0..main.variables.len()).map(VarId::new).filter(|&variable| !main.variables[variable].temporary);
+            main.results = named.map(|variable| Port::new(variable, Declared::ANY, main.span, Info::Any)).collect();
+        }
         (
             checked
                 .map(|(program, inputs)| optimize::optimize(program, self, &inputs, !self.options.skip_explanations)),

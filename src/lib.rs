@@ -7,6 +7,7 @@ mod compiler;
 pub mod cost;
 pub mod data;
 mod diagnostic;
+pub mod editor;
 pub mod explain;
 pub mod formats;
 pub mod host;
@@ -39,6 +40,12 @@ pub struct Options {
     pub rates: cost::Rates,
     /// The bytes within which a parfor keeps its workers: by default 3 GiB in a browser, and 8 GiB elsewhere.
     pub memory_budget: Option<u64>,
+    /// Gives the program as it is after this one of the plan's steps, counted from 0.
+    pub until_step: Option<usize>,
+    /// Adds each function's instructions to the plan.
+    pub with_instructions: bool,
+    /// Keeps the main program's variables for `Outcome::variables`, so none of them is optimized away.
+    pub keep_variables: bool,
 }
 
 pub struct Compilation<'h> {
@@ -53,6 +60,8 @@ pub struct Outcome {
     /// Those of the compilation, then those of the run.
     pub diagnostics: Vec<Diagnostic>,
     pub profile: Profile,
+    /// Those that are set at the end, under `Options::keep_variables`.
+    pub variables: Vec<(Arc<str>, data::Value)>,
 }
 
 /// `name` is what diagnostics call the script.
@@ -92,11 +101,12 @@ impl Compilation<'_> {
     /// Runs on the current rayon pool, and is quickest when called from inside it.
     pub fn run(&self) -> Outcome {
         let mut outcome =
-            Outcome { ok: false, cancelled: false, diagnostics: self.diagnostics.clone(), profile: Profile::default() };
+            Outcome { ok: false, cancelled: false, diagnostics: self.diagnostics.clone(), profile: Profile::default(), variables: Vec::new() };
         let Some(optimized) = &self.optimized else { return outcome };
         let problems = match guarded(&self.compiler, || runtime::run(&self.compiler, optimized.clone())) {
             Err(problem) => vec![problem],
-            Ok(runtime::Finished { halt, mut warnings, profile }) => {
+            Ok(runtime::Finished { halt, mut warnings, profile, variables }) => {
+ outcome.variables = variables;
                 (outcome.ok, outcome.cancelled, outcome.profile) =
                     (halt.is_none(), matches!(halt, Some(Halt::Cancelled)), profile);
                 warnings.extend(if let Some(Halt::Failed(error)) = halt { Some(error) } else { None });

@@ -7,12 +7,25 @@ use crate::{Host, Options, Place};
 
 const SCRIPT: &str = include_str!("calibrate.dml");
 
-/// Takes a fraction of a second, on the current pool. The script prints and reads nothing.
+/// Takes a fraction of a second, on the current pool, which must be idle. The script prints and reads nothing.
 pub fn calibrate(host: &dyn Host) -> Rates {
+    let (threads, fresh_byte_nanos) = (rayon::current_num_threads(), fresh_byte_nanos(host));
+    // The other threads are held, since how much they would help such short operators is a matter of luck.
+    let done = std::sync::Barrier::new(threads);
+    let measured = rayon::broadcast(|thread| {
+        let rates = (thread.index() == 0).then(|| on_one_thread(host));
+        done.wait();
+        rates
+    });
+    let rates = measured[0].unwrap_or_default();
+    Rates { threads, fresh_byte_nanos: fresh_byte_nanos.unwrap_or(rates.fresh_byte_nanos), ..rates }
+}
+
+fn on_one_thread(host: &dyn Host) -> Rates {
     let options = unoptimized();
     let compilation = crate::compile("calibrate.dml", SCRIPT, &options, host);
-    let mut rates = Rates { threads: rayon::current_num_threads(), measured: true, ..Rates::FIXED };
-    rates.fresh_byte_nanos = fresh_byte_nanos(host).unwrap_or(rates.fresh_byte_nanos);
+    let mut rates = Rates { measured: true, ..Rates::FIXED };
+    
     let run = compilation.run();
     let Some(program) = compilation.program().filter(|_| run.ok) else { return Rates::FIXED };
     // The first iterations also pay for fresh memory and, in a browser, for code that is not optimized yet.

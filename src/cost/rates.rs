@@ -24,7 +24,8 @@ impl Rates {
         let (mut unit_nanos, mut at) = ([0.0; Rate::ALL.len()], 0);
         while at < unit_nanos.len() {
             unit_nanos[at] = match Rate::ALL[at] {
-                Rate::Read => 0.8,
+                Rate::Read => 0.5,
+Rate::Aggregate => 1.0,
                 Rate::Stream => 1.0,
                 Rate::Gather => 2.5,
                 Rate::Scatter => 5.0,
@@ -52,7 +53,7 @@ impl Rates {
         let chunks = work.units * self.unit_nanos[work.rate as usize] / CHUNK_NANOS;
         let used = (threads as f64).min(work.parts).min(chunks.floor()).max(1.0);
         // Threads share the memory's bandwidth long before they share anything else.
-        let efficiency = if matches!(work.rate, Rate::Read | Rate::Stream | Rate::Gather) { 0.15 } else { 0.05 };
+        let efficiency = match work.rate { Rate::Read | Rate::Stream => 0.3, Rate::Gather | Rate::Aggregate => 0.1, _ => 0.05 };
         used / (1.0 + efficiency * (used - 1.0))
     }
 

@@ -52,6 +52,8 @@ pub struct PlanFunction {
     pub estimate: PlanEstimate,
     pub assumptions: Vec<String>,
     pub blocks: Vec<PlanBlock>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<String>,
 }
 
 /// A call site. Functions are given by their position in the plan.
@@ -107,6 +109,8 @@ pub struct PlanPass {
     pub name: &'static str,
     pub doc: &'static str,
     pub enabled: bool,
+    /// The pass whose steps hold its changes.
+    pub within: &'static str,
 }
 
 pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record }: &Optimized) -> Plan {
@@ -128,7 +132,7 @@ pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record
             recompiled_on_entry: function.recompile_on_entry,
             estimate: cost.total.into(),
             blocks: blocks::describe(program, function, &cost, &regions.of_blocks[id.index()], sources),
-            assumptions: cost.assumptions,
+            assumptions: cost.assumptions, instructions: options.with_instructions.then(|| crate::runtime::instructions_of(program, function)),
         }
     };
     let call = |site: &CallSite| PlanCall {
@@ -152,7 +156,7 @@ pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record
         decisions: record.decisions.iter().map(|decision| PlanDecision::new(decision, sources)).collect(),
         steps: record.steps.iter().map(step).collect(),
         passes: optimize::switches()
-            .map(|(name, doc)| PlanPass { name, doc, enabled: !options.disabled.contains(name) })
+            .map(|(name, doc)| PlanPass { name, doc, within: optimize::pass_of(name), enabled: !options.disabled.contains(name) })
             .collect(),
         calibrated: options.rates.measured,
         threads: options.rates.threads,

@@ -8,7 +8,9 @@ use crate::data::Matrix;
 pub enum Rate {
     /// A cell read in order, with a step or two of arithmetic.
     Read,
-    /// The same, where there is a matrix to write as well.
+    /// A cell added to a compensated sum, or otherwise aggregated.
+    Aggregate,
+    /// A cell read in order, where there is a matrix to write as well.
     Stream,
     /// A cell read out of order, or an entry of a sparse matrix.
     Gather,
@@ -37,9 +39,8 @@ pub struct Work {
 }
 
 impl Rate {
-    pub const ALL: [Rate; 10] = [
-        Rate::Read,
-        Rate::Stream,
+    pub const ALL: [Rate; 11] = [
+        Rate::Read, Rate::Aggregate, Rate::Stream,
         Rate::Gather,
         Rate::Scatter,
         Rate::Transcendental,
@@ -99,7 +100,7 @@ pub fn touching_all(inputs: &[&Info], result: &Info) -> Option<Work> {
             Rate::Scatter
         }
         () if result.stored_cells()? * 4.0 < inputs.first().map_or(Some(0.0), |first| first.stored_cells())? => {
-            Rate::Read
+            Rate::Aggregate
         }
         () => Rate::Stream,
     };

@@ -33,6 +33,9 @@ impl Optimizer<'_> {
     }
 
     fn run(&mut self, pass: &Pass, round: usize) -> bool {
+        if self.compiler.options.until_step.is_some_and(|last| self.record.steps.len() > last) {
+            return false;
+        }
         // With `propagate-sizes` off, each function is still analysed on its own.
         if !self.is_on(pass) && pass.name != ipa::sizes::PROPAGATE_SIZES.name {
             return false;

@@ -10,5 +10,5 @@ mod record;
 mod rewrites;
 
 pub(crate) use driver::{optimize, reoptimize};
-pub use passes::{Disabled, switches};
+pub use passes::{Disabled, pass_of, switches};
 pub use record::{Decision, PlanDecision, Record, Step};

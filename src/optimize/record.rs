@@ -14,6 +14,7 @@ pub struct Decision {
     pub pass: &'static str,
     pub function: Arc<str>,
     pub origin: Origin,
+    pub step: usize,
     pub applied: bool,
     pub what: String,
     pub why: String,
@@ -28,6 +29,8 @@ pub struct PlanDecision {
     /// The calls through which that place was inlined, innermost first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<Place>,
+    /// How many of the plan's steps came before it.
+    pub step: usize,
     pub applied: bool,
     pub what: String,
     pub why: String,
@@ -35,9 +38,9 @@ pub struct PlanDecision {
 
 impl PlanDecision {
     pub fn new(decision: &Decision, sources: &Sources<'_>) -> PlanDecision {
-        let (Decision { pass, function, applied, what, why, .. }, (place, trace)) =
+        let (Decision { pass, function, step, applied, what, why, .. }, (place, trace)) =
             (decision.clone(), Place::with_trace(&decision.origin, sources));
-        PlanDecision { pass, function, place, trace, applied, what, why }
+        PlanDecision { pass, function, place, trace, step, applied, what, why }
     }
 }
 
@@ -117,7 +120,7 @@ impl Log<'_> {
         self.is_wanted().then(|| Decision {
             pass,
             function: function.clone(),
-            origin: origin.clone(),
+            origin: origin.clone(), step: self.record.steps.len(),
             applied,
             what: what.to_string(),
             why: why.to_string(),

@@ -50,7 +50,7 @@ impl<'s> Callee<'s> {
 }
 
 impl Sources<'_> {
-    fn builtin(&self, name: &str, span: Span) -> Result<Option<Callee<'_>>, Problem> {
+    pub fn builtin(&self, name: &str, span: Span) -> Result<Option<Callee<'_>>, Problem> {
         let name = if name == "FDR" { "fdr" } else { name };
         if !builtin_names().any(|known| known == name) {
             return Ok(None);

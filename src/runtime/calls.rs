@@ -69,6 +69,13 @@ impl<'r> Machine<'r> {
         Ok(resumable)
     }
 
+    #[cold]
+    pub fn keep_results(&mut self, main: &Frame<'r, '_>) {
+        let function = main.unit.function(main.function);
+        let results = function.results.iter().map(|port| (function.variables[port.variable].name.clone(), std::mem::take(&mut self.slots[port.variable.index()])));
+        *self.run.kept.lock().unwrap() = results.filter(|result| result.1.is_set()).collect();
+    }
+
     pub fn eval(&mut self, caller: &Frame<'r, '_>, eval: &Application<bool>) -> Result<Resumable<'r>, Halt> {
         let (mut arguments, run) = (self.fetch_all(caller, &eval.inputs), self.run);
         let name =

@@ -157,11 +157,12 @@ pub struct Code {
 
 /// The instructions of a whole program, for `-explain runtime`.
 pub fn text(program: &Program) -> String {
-    let mut out = String::new();
-    for function in &program.functions {
-        _ = writeln!(out, "{}", crate::ir::text::signature(function));
-        super::lower::function(program, function, &Recorder::default()).write_text(program, function, 1, &mut out);
-    }
+    program.functions.iter().map(|function| text_of(program, function)).collect()
+}
+
+pub fn text_of(program: &Program, function: &Function) -> String {
+    let mut out = crate::ir::text::signature(function) + "\n";
+    super::lower::function(program, function, &Recorder::default()).write_text(program, function, 1, &mut out);
     out
 }
 

@@ -265,7 +265,11 @@ impl<'r> Machine<'r> {
                 Instruction::AwaitTurn(_) => {}
                 Instruction::LeaveRegion => return Ok((Transfer::LeaveRegion, frame.position)),
                 Instruction::Return if !self.waiting.is_empty() => return Ok((Transfer::Return, frame.position)),
-                Instruction::Return | Instruction::EndIteration => return Ok((Transfer::End, frame.position)),
+                Instruction::Return => {
+                    self.keep_results(&frame);
+                    return Ok((Transfer::End, frame.position));
+                }
+                Instruction::EndIteration => return Ok((Transfer::End, frame.position)),
             }
         }
     }
@@ -329,6 +333,7 @@ impl<'r> Machine<'r> {
         let result = counter.measure(self.run.compiler.host, || primitive.evaluate(&site, &mut arguments));
         site.failure.into_inner().map_or(Ok(()), Err)?;
         let result = result.map_err(|fault| self.fail(frame, fault))?;
+        counter.note_size(&result);
         if let Some(promised) = promised.as_ref().filter(|promised| !promised.admits(&result)) {
             return Err(self.fail(
                 frame,

@@ -16,19 +16,20 @@ mod tasks;
 mod timeline;
 mod unit;
 
-pub use code::text as instructions_text;
+pub use code::{text as instructions_text, text_of as instructions_of};
 pub use parfor::Choice;
 pub use profile::{OperatorProfile, ParforProfile, Profile, Recompilation};
 pub use timeline::Event;
 pub use unit::Unit;
 
 use crate::compiler::{Compiler, Optimized};
+use crate::data::Value;
 use crate::syntax::Problem;
 use elsa::sync::FrozenMap;
 use machine::Machine;
 use output::HostSink;
 use profile::Recorder;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// Why a run ended early.
 #[derive(Debug)]
@@ -47,6 +48,7 @@ pub struct Finished {
     pub halt: Option<Halt>,
     pub warnings: Vec<Problem>,
     pub profile: Profile,
+    pub variables: Vec<(Arc<str>, Value)>,
 }
 
 /// What the machines of one run share.
@@ -54,6 +56,8 @@ struct Run<'c> {
     compiler: &'c Compiler<'c>,
     seed: u64,
     recorder: Recorder,
+    /// The main program's results.
+    kept: Mutex<Vec<(Arc<str>, Value)>>,
     /// What `eval` has compiled so far.
     evaluated: FrozenMap<calls::EvalKey, Box<Result<Unit, Problem>>>,
 }
@@ -63,7 +67,7 @@ pub fn run(compiler: &Compiler<'_>, program: Arc<Optimized>) -> Finished {
     let (host, unit) = (compiler.host, Unit::new(program));
     let seed = compiler.options.seed.unwrap_or_else(|| host.entropy());
     let (run, sink, started) = (
-        Run { compiler, seed, recorder: Recorder::default(), evaluated: FrozenMap::new() },
+        Run { compiler, seed, recorder: Recorder::default(), kept: Mutex::default(), evaluated: FrozenMap::new() },
         HostSink::new(host),
         host.now(),
     );
@@ -75,7 +79,7 @@ pub fn run(compiler: &Compiler<'_>, program: Arc<Optimized>) -> Finished {
     };
     Finished {
         halt,
-        warnings: sink.into_warnings(),
+        warnings: sink.into_warnings(), variables: std::mem::take(&mut run.kept.lock().unwrap()),
         profile: run.recorder.profile(&compiler.sources, started..host.now()),
     }
 }

@@ -3,7 +3,9 @@
 use super::code::Code;
 use super::parfor::Choice;
 use super::timeline::{Event, Timeline};
-use crate::cost::FunctionCost;
+use crate::cost::{FunctionCost, bytes};
+use crate::data::Value;
+use crate::ops::Info;
 use crate::diagnostic::Place;
 use crate::host::Host;
 use crate::ir::{Function, Origin, Program, RegionKind, text};
@@ -74,6 +76,9 @@ pub struct OperatorProfile {
     /// Summed over threads.
     pub seconds: f64,
     pub fastest_seconds: f64,
+    /// Of its first result.
+    pub shape: String,
+    pub bytes: f64,
     /// For one run in the latest of the listed recompilations, if it is in one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recompiled_estimate: Option<f64>,
@@ -116,6 +121,7 @@ pub struct Counter {
     /// The complement of the shortest time, so that it starts at zero.
     fastest: AtomicU64,
     recompiled_estimate: Mutex<Option<f64>>,
+    result: OnceLock<Info>,
 }
 
 impl Counter {
@@ -134,6 +140,11 @@ impl Counter {
             self.timed_runs.fetch_add(1, Relaxed);
         }
         outcome
+    }
+
+    #[inline]
+    pub fn note_size(&self, result: &Value) {
+        self.result.get_or_init(|| Info::of(result).without_value());
     }
 
     fn seconds(&self) -> f64 {
@@ -211,7 +222,7 @@ impl Recorder {
                 count,
                 seconds: counter.seconds(),
                 fastest_seconds: !counter.fastest.load(Relaxed) as f64 / 1e9,
-                recompiled_estimate: *counter.recompiled_estimate.lock().unwrap(),
+                shape: counter.result.get().filter(|info| info.is_given()).map_or(String::new(), Info::to_string), bytes: counter.result.get().map_or(0.0, bytes), recompiled_estimate: *counter.recompiled_estimate.lock().unwrap(),
             })
         };
         let mut operators: Vec<_> = self.operators.lock().unwrap().iter().filter_map(operator).collect();

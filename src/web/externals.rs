@@ -57,7 +57,7 @@ pub fn function(name: String, Registration { pure, shapes }: Registration) -> Ar
     })
 }
 
-fn object(fields: &[(&str, JsValue)]) -> JsValue {
+pub fn object(fields: &[(&str, JsValue)]) -> JsValue {
     let object = Object::new();
     fields.iter().for_each(|(key, value)| _ = Reflect::set(&object, &(*key).into(), value));
     object.into()
@@ -72,7 +72,7 @@ fn scalar_to_js(scalar: &Scalar) -> JsValue {
     }
 }
 
-fn to_js(value: &Value) -> Result<JsValue> {
+pub fn to_js(value: &Value) -> Result<JsValue> {
     Ok(match value {
         Value::Unset | Value::Pending(_) => JsValue::UNDEFINED,
         Value::Scalar(scalar) => scalar_to_js(scalar),

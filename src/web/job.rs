@@ -1,9 +1,9 @@
-//! One call of `compile`, `run` or `calibrate`. Answers travel as JSON, which any thread can make.
+//! One call of the engine. Answers travel as JSON, which any thread can make.
 
 use super::externals::{self, Registration};
 use super::host::{BrowserHost, MAX_OUTPUT_BYTES, wake};
 use crate::cost::{self, Rates};
-use crate::data::Scalar;
+use crate::data::{Scalar, Value};
 use crate::host::Bytes;
 use crate::optimize::Disabled;
 use crate::{Diagnostic, Options};
@@ -21,9 +21,11 @@ enum Kind {
     Compile,
     Run,
     Calibrate,
+Outline,
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Request {
     kind: Kind,
     rates: Option<Rates>,
@@ -31,6 +33,9 @@ struct Request {
     args: BTreeMap<String, String>,
     disable: Vec<String>,
     seed: Option<f64>,
+    until_step: Option<usize>,
+    with_instructions: bool,
+    keep_variables: bool,
     externals: BTreeMap<String, Registration>,
 }
 
@@ -66,6 +71,7 @@ struct Task {
     options: Options,
     host: BrowserHost,
     answer: OnceLock<String>,
+    variables: OnceLock<Vec<(Arc<str>, Value)>>,
 }
 
 #[wasm_bindgen]
@@ -75,13 +81,13 @@ pub struct Job(Arc<Task>);
 impl Job {
     #[wasm_bindgen(constructor)]
     pub fn new(request: JsValue) -> Result<Job, JsError> {
-        let Request { kind, rates, source, args, disable, seed, externals } = serde_wasm_bindgen::from_value(request)?;
+        let Request { kind, rates, source, args, disable, seed, until_step, with_instructions, keep_variables, externals } = serde_wasm_bindgen::from_value(request)?;
         let explained = |(message, hint): (String, Option<String>)| {
             JsError::new(&format!("{message}: {}", hint.unwrap_or_default()))
         };
         let disabled = Disabled::parse(disable.iter().map(String::as_str))
             .map_err(|fault| explained(fault.into_message_and_hint()))?;
-        let mut options = Options { disabled, seed: seed.map(|seed| seed as i64 as u64), ..Options::default() };
+        let mut options = Options { disabled, until_step, with_instructions, keep_variables, seed: seed.map(|seed| seed as i64 as u64), ..Options::default() };
         options.skip_explanations = kind == Kind::Run;
         options.rates = rates.unwrap_or(Rates { threads: rayon::current_num_threads(), ..Rates::FIXED });
         options.bindings.arguments =
@@ -90,7 +96,7 @@ impl Job {
             .into_iter()
             .map(|(name, registration)| (name.clone(), externals::function(name, registration)))
             .collect();
-        Ok(Job(Arc::new(Task { kind, source, options, host: BrowserHost::default(), answer: OnceLock::new() })))
+        Ok(Job(Arc::new(Task { kind, source, options, host: BrowserHost::default(), answer: OnceLock::new(), variables: OnceLock::new() })))
     }
 
     #[wasm_bindgen(js_name = addFile)]
@@ -99,6 +105,9 @@ impl Job {
     }
 
     pub fn compile(&self) -> String {
+        if self.0.kind == Kind::Outline {
+            return answer(true, &[], "files", crate::editor::outline(SCRIPT_NAME, &self.0.source, &self.0.options, &self.0.host));
+        }
         let compilation = crate::compile(SCRIPT_NAME, &self.0.source, &self.0.options, &self.0.host);
         answer(compilation.program().is_some(), &compilation.diagnostics, "plan", compilation.plan())
     }
@@ -127,6 +136,11 @@ impl Job {
         self.0.answer.get().cloned()
     }
 
+    /// One that there is no memory to copy is left out.
+    pub fn variables(&self) -> js_sys::Array {
+        self.0.variables.get().into_iter().flatten().filter_map(|(name, value)| super::variables::describe(name, value).ok()).collect()
+    }
+
     #[wasm_bindgen(js_name = writtenFiles)]
     pub fn written_files(&self) -> js_sys::Map {
         let add = |files: js_sys::Map, (path, bytes): (String, Bytes)| {
@@ -143,6 +157,7 @@ impl Task {
         }
         let compilation = crate::compile(SCRIPT_NAME, &self.source, &self.options, &self.host);
         let mut outcome = compilation.run();
+        self.variables.get_or_init(|| std::mem::take(&mut outcome.variables));
         if self.host.printed_too_much() {
             let message = format!("the script was stopped after printing {} MiB", MAX_OUTPUT_BYTES >> 20);
             outcome.diagnostics.push(compilation.error_of_the_whole(message, "use `write` for large results"));

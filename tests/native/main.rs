@@ -6,6 +6,7 @@ mod command_line;
 mod conformance;
 mod dependence;
 mod diagnostics;
+mod editor;
 mod externals;
 mod files;
 mod library;

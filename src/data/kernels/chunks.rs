@@ -9,7 +9,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 /// Roughly the steps that repay handing a chunk to another thread.
-const CHUNK_WORK: usize = 1 << 15;
+pub const CHUNK_WORK: usize = 1 << 15;
 /// Bounds the memory that partial results take.
 const MAX_PARTS: usize = 64;
 

@@ -54,6 +54,9 @@ pub fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64 + Sync) ->
     if a.len() <= SHORT {
         return a.iter().zip(b).fold(0.0, |sum, (&a, &b)| sum + term(a, b));
     }
+    if a.len() < chunks::CHUNK_WORK {
+        return sum_in_lanes(a, b, &term).value();
+    }
     let mut whole = Sum::default();
     let parts = chunks::map_ranges(a.len(), 1, &|range| sum_in_lanes(&a[range.clone()], &b[range], &term));
     parts.into_iter().for_each(|part| whole.merge(part));

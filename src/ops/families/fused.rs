@@ -57,7 +57,7 @@ pub fn define(all: &mut Registry) {
 
     internal(all, "sumOfProducts(A: matrix, B: matrix)", "`sum(A * B)`.")
         .shape(|[a, b]| ops::get("*").check(&[a, b]).map(|_| Info::DOUBLE))
-        .cost(|inputs, _| Some(Rate::Read.times(inputs[0].stored_cells()? + inputs[1].stored_cells()?)))
+        .cost(|inputs, _| Some(Rate::Aggregate.times(inputs[0].stored_cells()?.max(inputs[1].stored_cells()?))))
         .eval(|[a, b]| {
             let (left, right) = (a.matrix()?, b.matrix()?);
             if a.is_same_object(&b) || left.dims() == right.dims() && !left.is_sparse() && !right.is_sparse() {

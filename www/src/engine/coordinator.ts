@@ -1,6 +1,14 @@
 // The worker that owns the WebAssembly instance. It compiles, starts runs on the pool and passes on their output.
 
-import { buildPool, initSync, Job, reportPanics, StoredFile } from "../../pkg/hopscotch.js";
+import {
+  buildPool,
+  builtInFunctions,
+  initSync,
+  Job,
+  libraryText,
+  reportPanics,
+  StoredFile,
+} from "../../pkg/hopscotch.js";
 import moduleUrl from "../../pkg/hopscotch_bg.wasm?url";
 import { provideImports } from "./imports.js";
 import type {
@@ -34,7 +42,7 @@ function look(): void {
   if (json !== undefined) {
     const files = job.writtenFiles() as Map<string, Uint8Array<ArrayBuffer>>;
     const buffers = Array.from(files.values(), (bytes) => bytes.buffer);
-    send({ kind: "answer", id, json, files }, buffers);
+    send({ kind: "answer", id, json, files, variables: job.variables() }, buffers);
     running = undefined;
     // Without a pool, this is still inside the job's own `run`.
     queueMicrotask(() => job.free());
@@ -92,10 +100,14 @@ async function handle(message: ToCoordinator): Promise<void> {
   }
   const { id } = message;
   if (message.kind === "cancel") return running?.id === id ? running.job.cancel() : undefined;
+  if (message.kind === "library") {
+    const file = message.request.source;
+    return send({ kind: "answer", id, json: file ? JSON.stringify(libraryText(file) ?? null) : builtInFunctions() });
+  }
   const job = await prepare(message.kind, message.request).catch((error: Error) =>
     send({ kind: "refused", id, message: error.message }),
   );
-  if (job && message.kind !== "compile") {
+  if (job && (message.kind === "run" || message.kind === "calibrate")) {
     running = { id, job };
     job.run(hasPool);
   } else if (job) {

@@ -2,7 +2,16 @@
 
 import { Connection, type Reply } from "./connection.js";
 import type { FileContent, Request } from "./protocol.js";
-import type { Compiled, Diagnostic, Engine, EngineOptions, Options, Outcome } from "./types.js";
+import type {
+  Compiled,
+  Definition,
+  Diagnostic,
+  Engine,
+  EngineOptions,
+  FileOutline,
+  Options,
+  Outcome,
+} from "./types.js";
 
 export type * from "./types.js";
 
@@ -53,6 +62,7 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
       ...read(reply),
       stdout,
       files,
+      variables: (reply.kind === "answer" && reply.variables) || [],
     };
   }
 
@@ -63,7 +73,26 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
     if (reply.kind === "answer") rates = JSON.parse(reply.json).rates;
   }
 
-  return { threads: workers || 1, compile, run, calibrate, close: () => connection.close() };
+  async function outline(source: string, options: Options = {}): Promise<FileOutline[]> {
+    const reply = await connection.send("outline", request(source, options), options.signal);
+    return { files: [], ...read(reply) }.files;
+  }
+
+  async function library<T>(file: string, otherwise: T): Promise<T> {
+    const reply = await connection.send("library", request(file, {}));
+    return reply.kind === "answer" ? JSON.parse(reply.json) : otherwise;
+  }
+
+  return {
+    threads: workers || 1,
+    compile,
+    run,
+    calibrate,
+    outline,
+    builtInFunctions: () => library<Definition[]>("", []),
+    libraryText: (file) => (file ? library(file, null) : Promise.resolve(null)),
+    close: () => connection.close(),
+  };
 }
 
 function mapValues<A, B>(record: Record<string, A>, change: (value: A) => B): Record<string, B> {
@@ -81,7 +110,16 @@ function untilAborted(promise: Promise<unknown>, signal?: AbortSignal): Promise<
 const blobKeys = new WeakMap<Blob, number>();
 let nextBlobKey = 0;
 
-function request(source: string, { args = {}, files = {}, disable = [], seed }: Options): Request {
+function request(source: string, options: Options): Request {
+  const {
+    args = {},
+    files = {},
+    disable = [],
+    seed,
+    untilStep,
+    withInstructions = false,
+    keepVariables = false,
+  } = options;
   const keyed = (content: FileContent["content"]): FileContent => {
     if (!(content instanceof Blob)) return { content };
     if (!blobKeys.has(content)) blobKeys.set(content, nextBlobKey++);
@@ -89,7 +127,16 @@ function request(source: string, { args = {}, files = {}, disable = [], seed }: 
   };
   const spelled = (value: unknown): string =>
     typeof value === "boolean" ? String(value).toUpperCase() : String(value);
-  return { source, args: mapValues(args, spelled), files: mapValues(files, keyed), disable, seed };
+  return {
+    source,
+    args: mapValues(args, spelled),
+    files: mapValues(files, keyed),
+    disable,
+    seed,
+    untilStep,
+    withInstructions,
+    keepVariables,
+  };
 }
 
 function read(reply: Reply): { ok: boolean; diagnostics: Diagnostic[] } {

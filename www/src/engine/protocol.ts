@@ -1,6 +1,6 @@
 // The messages between the caller's thread, the coordinator and the pool's workers.
 
-import type { External } from "./types.js";
+import type { External, Variable } from "./types.js";
 
 /** With absolute module URLs, as text. */
 export type Externals = Record<string, External & { module: string }>;
@@ -17,11 +17,15 @@ export interface Request {
   files: Record<string, FileContent>;
   disable: string[];
   seed?: number;
+  untilStep?: number;
+  withInstructions: boolean;
+  keepVariables: boolean;
   /** What a calibration answered. */
   rates?: unknown;
 }
 
-export type RequestKind = "compile" | "run" | "calibrate";
+/** For `library`, the request's source is a file's name, or empty for the list of functions. */
+export type RequestKind = "compile" | "outline" | "library" | "run" | "calibrate";
 
 export type ToCoordinator =
   | { kind: "start"; workers: number; externals: Externals }
@@ -31,7 +35,7 @@ export type ToCoordinator =
 export type FromCoordinator =
   | { kind: "ready" }
   | { kind: "output"; id: number; text: string }
-  | { kind: "answer"; id: number; json: string; files?: Map<string, Uint8Array<ArrayBuffer>> }
+  | { kind: "answer"; id: number; json: string; files?: Map<string, Uint8Array<ArrayBuffer>>; variables?: Variable[] }
   /** The request itself is at fault. */
   | { kind: "refused"; id: number; message: string }
   /** The instance cannot go on. */

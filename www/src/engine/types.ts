@@ -15,6 +15,12 @@ export interface Engine {
   run(source: string, options?: Options): Promise<Outcome>;
   /** Measures this machine, in turn with the runs. Later plans' estimates rest on that. It never changes a plan. */
   calibrate(): Promise<void>;
+  /** For an editor: the functions and variables of each script file, even where there are errors. */
+  outline(source: string, options?: Options): Promise<FileOutline[]>;
+  /** The primitives, and the library's functions that need no `source`. */
+  builtInFunctions(): Promise<Definition[]>;
+  /** The text of a library file that a place names. */
+  libraryText(file: string): Promise<string | null>;
   /** Ends the workers. A later call starts new ones. */
   close(): void;
 }
@@ -28,6 +34,12 @@ export interface Options {
   disable?: string[];
   /** Fixes the numbers that `rand` and `sample` draw where the script gives no seed. */
   seed?: number;
+  /** Gives the plan as it is after this one of its `steps`. */
+  untilStep?: number;
+  /** Adds each function's instructions to the plan. */
+  withInstructions?: boolean;
+  /** Keeps the main program's variables for the outcome, so none of them is optimized away. */
+  keepVariables?: boolean;
   signal?: AbortSignal;
   /** Gets the output piece by piece, as it is printed. */
   onOutput?: (text: string) => void;
@@ -47,6 +59,41 @@ export interface Outcome {
   /** The files that the script wrote. */
   files: Record<string, Uint8Array<ArrayBuffer>>;
   profile: Profile;
+  /** Under `keepVariables`, those that are set at the end. */
+  variables: Variable[];
+}
+
+export interface Variable {
+  name: string;
+  shape: string;
+  /** A scalar is given as it prints, and a list not at all. */
+  value?: string | MatrixValue | FrameValue;
+  /** Only its top left is given: 2²² cells of a matrix, or 2¹⁸ of a frame. */
+  isCut: boolean;
+}
+
+export interface FileOutline {
+  file: string;
+  /** Its own, and those that it can call through `source`. */
+  functions: Definition[];
+  assignments: Assignment[];
+}
+
+export interface Definition {
+  name: string;
+  signature: string;
+  doc: string;
+  /** `null` for a primitive. */
+  place: Place | null;
+}
+
+export interface Assignment {
+  name: string;
+  place: Place;
+  /** Empty if nothing is known. */
+  shape: string;
+  /** The first and last line of the function that it is in. */
+  scope: [number, number] | null;
 }
 
 /** Lines and columns count from 1, and columns count code points. The end is just past the last one. */
@@ -80,8 +127,8 @@ export interface Plan {
   decisions: Decision[];
   /** The program as resolved, then each run of a pass that changed it. */
   steps: Step[];
-  /** Every pass and rule, in order. */
-  passes: { name: string; doc: string; enabled: boolean }[];
+  /** Every pass and rule, in order. `within` is the pass whose steps hold its changes. */
+  passes: { name: string; doc: string; enabled: boolean; within: string }[];
   /** Whether the estimates rest on measurements of this machine, and for how many threads they are. */
   calibrated: boolean;
   threads: number;
@@ -153,6 +200,7 @@ export interface PlanFunction {
   /** With those of all that it calls. */
   effects: string[];
   recompiledOnEntry: boolean;
+  instructions?: string;
   estimate: Estimate;
   assumptions: string[];
   blocks: PlanBlock[];
@@ -204,6 +252,8 @@ export interface Decision {
   place: Place;
   /** The calls through which that place was inlined, innermost first. */
   trace?: Place[];
+  /** How many of the plan's steps came before it. */
+  step: number;
   applied: boolean;
   what: string;
   why: string;
@@ -232,6 +282,9 @@ export interface OperatorProfile extends Place {
   /** Summed over threads. */
   seconds: number;
   fastestSeconds: number;
+  /** Of its first result. */
+  shape: string;
+  bytes: number;
   /** In seconds, for one run in the latest of the listed recompilations. */
   recompiledEstimate?: number;
 }
@@ -283,13 +336,23 @@ export interface External {
 /** Arguments count from 0. */
 export type ExternalSize = number | { rowsOf: number } | { colsOf: number };
 
+/** Row by row. */
+export interface MatrixValue {
+  rows: number;
+  cols: number;
+  values: Float64Array;
+}
+
+export interface FrameValue {
+  names?: string[];
+  columns: (number | boolean | string | null)[][];
+}
+
 export type ExternalValue =
   | number
   | boolean
   | string
-  /** A matrix, row by row. */
-  | { rows: number; cols: number; values: Float64Array }
-  /** A frame. */
-  | { names?: string[]; columns: (number | boolean | string | null)[][] }
+  | MatrixValue
+  | FrameValue
   /** A list. */
   | ExternalValue[];
