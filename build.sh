@@ -6,6 +6,7 @@
 #   ./build.sh test        run every check
 #   ./build.sh test-long   run the optimizer's slow tests
 #   ./build.sh bench       build, then time the workloads beside SystemDS
+#   ./build.sh screenshot  make the README's picture
 #
 # Tools and build files go to HOPSCOTCH_CACHE, by default ~/.cache/hopscotch.
 set -euo pipefail
@@ -39,5 +40,6 @@ case "${1:-build}" in
   test) need_toolchain; run_checks ;;
   test-long) need_toolchain; cargo test --locked --test native -- --ignored --nocapture ;;
   bench) need_toolchain; need_chromium; need_systemds; build_native; build_site; cd www && exec node bench/run.js "${@:2}" ;;
-  *) fail "usage: ./build.sh [serve|test|test-long|bench]" ;;
+  screenshot) need_toolchain; need_chromium; build_site; cd www && exec node bench/screenshot.js ;;
+  *) fail "usage: ./build.sh [serve|test|test-long|bench|screenshot]" ;;
 esac

@@ -95,7 +95,9 @@ need_browsers() {
   need_chromium
   has geckodriver || need_crate geckodriver geckodriver 0.36.0
   export WASM_BINDGEN_TEST_WEBDRIVER_JSON="$CACHE/webdriver.json" WASM_BINDGEN_TEST_TIMEOUT=180
-  FIREFOX="${FIREFOX:-$(first_of firefox firefox-esr)}" node www/tests/webdriver-settings.js >"$WASM_BINDGEN_TEST_WEBDRIVER_JSON"
+  FIREFOX="${FIREFOX:-$(first_of firefox firefox-esr)}"
+  export FIREFOX
+  node www/tests/webdriver-settings.js >"$WASM_BINDGEN_TEST_WEBDRIVER_JSON"
 }
 
 need_systemds() {

@@ -42,7 +42,8 @@ impl<'h> Compiler<'h> {
         // After the checks, to which a variable that is kept would seem to be used.
         if let Some((program, _)) = checked.as_mut().filter(|_| self.options.keep_variables) {
             let main = &mut program.functions[MAIN];
-            let named = (0..main.variables.len()).map(VarId::new).filter(|&variable| !main.variables[variable].temporary);
+            let named =
+                (0..main.variables.len()).map(VarId::new).filter(|&variable| !main.variables[variable].temporary);
             main.results = named.map(|variable| Port::new(variable, Declared::ANY, main.span, Info::Any)).collect();
         }
         (

@@ -100,13 +100,18 @@ impl Compilation<'_> {
 
     /// Runs on the current rayon pool, and is quickest when called from inside it.
     pub fn run(&self) -> Outcome {
-        let mut outcome =
-            Outcome { ok: false, cancelled: false, diagnostics: self.diagnostics.clone(), profile: Profile::default(), variables: Vec::new() };
+        let mut outcome = Outcome {
+            ok: false,
+            cancelled: false,
+            diagnostics: self.diagnostics.clone(),
+            profile: Profile::default(),
+            variables: Vec::new(),
+        };
         let Some(optimized) = &self.optimized else { return outcome };
         let problems = match guarded(&self.compiler, || runtime::run(&self.compiler, optimized.clone())) {
             Err(problem) => vec![problem],
             Ok(runtime::Finished { halt, mut warnings, profile, variables }) => {
- outcome.variables = variables;
+                outcome.variables = variables;
                 (outcome.ok, outcome.cancelled, outcome.profile) =
                     (halt.is_none(), matches!(halt, Some(Halt::Cancelled)), profile);
                 warnings.extend(if let Some(Halt::Failed(error)) = halt { Some(error) } else { None });

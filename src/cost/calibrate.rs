@@ -3,6 +3,7 @@
 use super::Rates;
 use crate::data::Matrix;
 use crate::ops::Rate;
+use crate::optimize::{Disabled, pass_of, switches};
 use crate::{Host, Options, Place};
 
 const SCRIPT: &str = include_str!("calibrate.dml");
@@ -25,7 +26,7 @@ fn on_one_thread(host: &dyn Host) -> Rates {
     let options = unoptimized();
     let compilation = crate::compile("calibrate.dml", SCRIPT, &options, host);
     let mut rates = Rates { measured: true, ..Rates::FIXED };
-    
+
     let run = compilation.run();
     let Some(program) = compilation.program().filter(|_| run.ok) else { return Rates::FIXED };
     // The first iterations also pay for fresh memory and, in a browser, for code that is not optimized yet.
@@ -67,9 +68,10 @@ fn fresh_byte_nanos(host: &dyn Host) -> Option<f64> {
     Some(fill()?.saturating_sub(fill()?.min(fill()?)) as f64 / (8 * SIDE * SIDE) as f64)
 }
 
-/// So that operators run although nothing uses their results.
+/// So that operators run although nothing uses their results. The special operators are timed too.
 fn unoptimized() -> Options {
-    Options { disabled: crate::optimize::Disabled::all(), skip_explanations: true, ..Options::default() }
+    let others = switches().map(|switch| switch.0).filter(|name| pass_of(name) != "fuse");
+    Options { disabled: Disabled::parse(others).unwrap_or_default(), skip_explanations: true, ..Options::default() }
 }
 
 /// A loop, and how many operators it runs.

@@ -239,6 +239,9 @@ impl Walk<'_> {
             {
                 taking(self.rates.scalar_nanos, false)
             }
+            (_, Some(_)) if node.info.is_scalar() && inputs.iter().all(is_scalar) => {
+                taking(self.rates.operator_nanos / 3.0, false)
+            }
             (_, Some(primitive)) => {
                 primitive.work(&inputs, &node.info).map_or(taking(self.rates.operator_nanos, true), |work| {
                     taking(self.rates.nanos(work, self.threads), false)

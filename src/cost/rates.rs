@@ -4,6 +4,8 @@ use crate::ops::{Rate, Work};
 
 /// Kernels hand out no less than about this much work to a thread.
 const CHUNK_NANOS: f64 = 30_000.0;
+/// What is lost until sleeping threads have woken and found cores of their own.
+const WAKING_NANOS: f64 = 700_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Rates {
@@ -25,7 +27,7 @@ impl Rates {
         while at < unit_nanos.len() {
             unit_nanos[at] = match Rate::ALL[at] {
                 Rate::Read => 0.5,
-Rate::Aggregate => 1.0,
+                Rate::Aggregate => 1.0,
                 Rate::Stream => 1.0,
                 Rate::Gather => 2.5,
                 Rate::Scatter => 5.0,
@@ -53,12 +55,17 @@ Rate::Aggregate => 1.0,
         let chunks = work.units * self.unit_nanos[work.rate as usize] / CHUNK_NANOS;
         let used = (threads as f64).min(work.parts).min(chunks.floor()).max(1.0);
         // Threads share the memory's bandwidth long before they share anything else.
-        let efficiency = match work.rate { Rate::Read | Rate::Stream => 0.3, Rate::Gather | Rate::Aggregate => 0.1, _ => 0.05 };
+        let efficiency = match work.rate {
+            Rate::Read | Rate::Stream => 0.3,
+            Rate::Gather | Rate::Aggregate => 0.1,
+            _ => 0.05,
+        };
         used / (1.0 + efficiency * (used - 1.0))
     }
 
     pub fn nanos(&self, work: Work, threads: usize) -> f64 {
-        self.operator_nanos + work.units * self.unit_nanos[work.rate as usize] / self.speedup(work, threads)
+        let alone = work.units * self.unit_nanos[work.rate as usize];
+        self.operator_nanos + alone.min(alone / self.speedup(work, threads) + WAKING_NANOS)
     }
 }
 

@@ -23,10 +23,12 @@ pub struct FileOutline {
 /// For each of the user's files. Names are found in spite of errors, but shapes only without any.
 pub fn outline(name: &str, text: &str, options: &Options, host: &dyn Host) -> Vec<FileOutline> {
     let changing = switches().map(|switch| switch.0).filter(|name| !name.starts_with("propagate-"));
-    let options = Options { disabled: Disabled::parse(changing).unwrap_or_default(), skip_explanations: true, ..options.clone() };
+    let options =
+        Options { disabled: Disabled::parse(changing).unwrap_or_default(), skip_explanations: true, ..options.clone() };
     let compiler = Compiler::new(name, text, &options, host);
     let analysed = crate::guarded(&compiler, || compiler.main_program().0).ok().flatten();
-    let known = analysed.iter().flat_map(|analysed| variables::known_values(&analysed.program, &compiler.sources)).collect();
+    let known =
+        analysed.iter().flat_map(|analysed| variables::known_values(&analysed.program, &compiler.sources)).collect();
     let describe = |script: &crate::resolve::Script| FileOutline {
         file: script.file.name.clone(),
         functions: functions::callable_from(script, &compiler.sources),

@@ -25,8 +25,12 @@ pub type Known = FxHashMap<Span, Info>;
 pub fn known_values<'a>(program: &'a Program, sources: &Sources<'_>) -> impl Iterator<Item = (Span, Info)> + use<'a> {
     let own: Vec<_> = program.functions.iter().filter(|function| !sources.in_library(function.span)).collect();
     own.into_iter().flat_map(|function| {
-        let nodes = function.nodes().filter(|node| !matches!(node.op, Op::Result(_) | Op::Absent) && node.origin.caller.is_none());
-        nodes.map(|node| (node.origin.span, node.info.clone())).chain(function.parameters.iter().map(|port| (port.span, port.info.clone())))
+        let nodes = function
+            .nodes()
+            .filter(|node| !matches!(node.op, Op::Result(_) | Op::Absent) && node.origin.caller.is_none());
+        nodes
+            .map(|node| (node.origin.span, node.info.clone()))
+            .chain(function.parameters.iter().map(|port| (port.span, port.info.clone())))
     })
 }
 
@@ -35,9 +39,13 @@ pub fn assignments(script: &Script, known: &Known, sources: &Sources<'_>) -> Vec
     walk.statements(&script.tree.statements);
     for function in &script.tree.functions {
         let FunctionBody::Statements(body) = &function.body else { continue };
-        let whole = Place::new(body.last().map_or(function.name.span, |last| function.name.span.to(last.span)), sources);
+        let whole =
+            Place::new(body.last().map_or(function.name.span, |last| function.name.span.to(last.span)), sources);
         walk.scope = Some([whole.line, whole.end_line]);
-        function.parameters.iter().for_each(|parameter| walk.add(&parameter.name, known.get(&parameter.name.span).cloned()));
+        function
+            .parameters
+            .iter()
+            .for_each(|parameter| walk.add(&parameter.name, known.get(&parameter.name.span).cloned()));
         walk.statements(body);
     }
     walk.found.sort_by(|a, b| a.place.cmp(&b.place));
@@ -53,25 +61,39 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn add(&mut self, name: &Name, info: Option<Info>) {
-        let shape = info.filter(|info| *info != Info::Any).map_or(String::new(), |info| info.without_value().to_string());
-        self.found.push(Assignment { name: name.text.clone(), place: Place::new(name.span, self.sources), shape, scope: self.scope });
+        let shape =
+            info.filter(|info| *info != Info::Any).map_or(String::new(), |info| info.without_value().to_string());
+        self.found.push(Assignment {
+            name: name.text.clone(),
+            place: Place::new(name.span, self.sources),
+            shape,
+            scope: self.scope,
+        });
     }
 
     fn statements(&mut self, statements: &[Statement]) {
         for statement in statements {
             match &statement.kind {
                 StatementKind::Assign(target, value) if target.index.is_none() => {
-                    let info = self.known.get(&value.span).map(|info| if let Info::Results(_) = info { info.result(0) } else { info.clone() });
+                    let info = self
+                        .known
+                        .get(&value.span)
+                        .map(|info| if let Info::Results(_) = info { info.result(0) } else { info.clone() });
                     self.add(&target.name, info);
                 }
                 StatementKind::Call(targets, call) => {
                     for (position, target) in targets.iter().enumerate().filter(|(_, target)| target.index.is_none()) {
-                        let info = self.known.get(&call.span).map(|info| if let Info::Results(_) = info { info.result(position) } else { info.clone() });
+                        let info = self
+                            .known
+                            .get(&call.span)
+                            .map(|info| if let Info::Results(_) = info { info.result(position) } else { info.clone() });
                         self.add(&target.name, info);
                     }
                 }
                 StatementKind::Assign(..) | StatementKind::Accumulate(..) => {}
-                StatementKind::If { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|body| self.statements(body)),
+                StatementKind::If { then, otherwise, .. } => {
+                    [then, otherwise].into_iter().for_each(|body| self.statements(body))
+                }
                 StatementKind::While { body, .. } | StatementKind::Task { body, .. } => self.statements(body),
                 StatementKind::For(header) => {
                     self.add(&header.variable, None);

@@ -132,7 +132,8 @@ pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record
             recompiled_on_entry: function.recompile_on_entry,
             estimate: cost.total.into(),
             blocks: blocks::describe(program, function, &cost, &regions.of_blocks[id.index()], sources),
-            assumptions: cost.assumptions, instructions: options.with_instructions.then(|| crate::runtime::instructions_of(program, function)),
+            assumptions: cost.assumptions,
+            instructions: options.with_instructions.then(|| crate::runtime::instructions_of(program, function)),
         }
     };
     let call = |site: &CallSite| PlanCall {
@@ -156,7 +157,12 @@ pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record
         decisions: record.decisions.iter().map(|decision| PlanDecision::new(decision, sources)).collect(),
         steps: record.steps.iter().map(step).collect(),
         passes: optimize::switches()
-            .map(|(name, doc)| PlanPass { name, doc, within: optimize::pass_of(name), enabled: !options.disabled.contains(name) })
+            .map(|(name, doc)| PlanPass {
+                name,
+                doc,
+                within: optimize::pass_of(name),
+                enabled: !options.disabled.contains(name),
+            })
             .collect(),
         calibrated: options.rates.measured,
         threads: options.rates.threads,

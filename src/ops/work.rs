@@ -40,7 +40,9 @@ pub struct Work {
 
 impl Rate {
     pub const ALL: [Rate; 11] = [
-        Rate::Read, Rate::Aggregate, Rate::Stream,
+        Rate::Read,
+        Rate::Aggregate,
+        Rate::Stream,
         Rate::Gather,
         Rate::Scatter,
         Rate::Transcendental,

@@ -91,9 +91,14 @@ pub fn switches() -> impl Iterator<Item = (&'static str, &'static str)> + Clone 
 
 /// The pass that runs this rule, under whose name its steps are recorded. For a pass, its own name.
 pub fn pass_of(switch: &'static str) -> &'static str {
-    let runs_it = |pass: &&Pass| matches!(pass.run, Run::Rules(phase) if rewrites::rules(phase).any(|rule| rule.name == switch));
+    let runs_it =
+        |pass: &&Pass| matches!(pass.run, Run::Rules(phase) if rewrites::rules(phase).any(|rule| rule.name == switch));
     let is_a_setting = SIMPLIFYING.iter().any(|pass| pass.name == switch && matches!(pass.run, Run::Switch));
-    if is_a_setting { ipa::sizes::PROPAGATE_SIZES.name } else { SIMPLIFYING.iter().chain(FINISHING).find(runs_it).map_or(switch, |pass| pass.name) }
+    if is_a_setting {
+        ipa::sizes::PROPAGATE_SIZES.name
+    } else {
+        SIMPLIFYING.iter().chain(FINISHING).find(runs_it).map_or(switch, |pass| pass.name)
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -97,8 +97,13 @@ impl Record {
     }
 
     pub(super) fn finished(self) -> Record {
-        let decisions =
-            self.decisions.into_iter().chain(self.standing.into_iter().map(|standing| standing.1)).collect();
+        // That a rule finds nothing more to do where it has acted is no news.
+        let acted: rustc_hash::FxHashSet<_> =
+            self.decisions.iter().map(|decision| (decision.pass, decision.origin.clone())).collect();
+        let standing = self.standing.into_iter().filter(|(running, decision)| {
+            *running == decision.pass || !acted.contains(&(decision.pass, decision.origin.clone()))
+        });
+        let decisions = self.decisions.into_iter().chain(standing.map(|standing| standing.1)).collect();
         Record { decisions, steps: self.steps, ..Record::default() }
     }
 }
@@ -120,7 +125,8 @@ impl Log<'_> {
         self.is_wanted().then(|| Decision {
             pass,
             function: function.clone(),
-            origin: origin.clone(), step: self.record.steps.len(),
+            origin: origin.clone(),
+            step: self.record.steps.len(),
             applied,
             what: what.to_string(),
             why: why.to_string(),

@@ -72,7 +72,9 @@ impl<'r> Machine<'r> {
     #[cold]
     pub fn keep_results(&mut self, main: &Frame<'r, '_>) {
         let function = main.unit.function(main.function);
-        let results = function.results.iter().map(|port| (function.variables[port.variable].name.clone(), std::mem::take(&mut self.slots[port.variable.index()])));
+        let results = function.results.iter().map(|port| {
+            (function.variables[port.variable].name.clone(), std::mem::take(&mut self.slots[port.variable.index()]))
+        });
         *self.run.kept.lock().unwrap() = results.filter(|result| result.1.is_set()).collect();
     }
 

@@ -79,7 +79,8 @@ pub fn run(compiler: &Compiler<'_>, program: Arc<Optimized>) -> Finished {
     };
     Finished {
         halt,
-        warnings: sink.into_warnings(), variables: std::mem::take(&mut run.kept.lock().unwrap()),
+        warnings: sink.into_warnings(),
+        variables: std::mem::take(&mut run.kept.lock().unwrap()),
         profile: run.recorder.profile(&compiler.sources, started..host.now()),
     }
 }

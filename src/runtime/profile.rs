@@ -5,10 +5,10 @@ use super::parfor::Choice;
 use super::timeline::{Event, Timeline};
 use crate::cost::{FunctionCost, bytes};
 use crate::data::Value;
-use crate::ops::Info;
 use crate::diagnostic::Place;
 use crate::host::Host;
 use crate::ir::{Function, Origin, Program, RegionKind, text};
+use crate::ops::Info;
 use crate::optimize::{PlanDecision, Record};
 use crate::resolve::Sources;
 use rustc_hash::FxHashMap;
@@ -222,7 +222,9 @@ impl Recorder {
                 count,
                 seconds: counter.seconds(),
                 fastest_seconds: !counter.fastest.load(Relaxed) as f64 / 1e9,
-                shape: counter.result.get().filter(|info| info.is_given()).map_or(String::new(), Info::to_string), bytes: counter.result.get().map_or(0.0, bytes), recompiled_estimate: *counter.recompiled_estimate.lock().unwrap(),
+                shape: counter.result.get().filter(|info| info.is_given()).map_or(String::new(), Info::to_string),
+                bytes: counter.result.get().map_or(0.0, bytes),
+                recompiled_estimate: *counter.recompiled_estimate.lock().unwrap(),
             })
         };
         let mut operators: Vec<_> = self.operators.lock().unwrap().iter().filter_map(operator).collect();

@@ -21,7 +21,7 @@ enum Kind {
     Compile,
     Run,
     Calibrate,
-Outline,
+    Outline,
 }
 
 #[derive(Deserialize)]
@@ -81,13 +81,31 @@ pub struct Job(Arc<Task>);
 impl Job {
     #[wasm_bindgen(constructor)]
     pub fn new(request: JsValue) -> Result<Job, JsError> {
-        let Request { kind, rates, source, args, disable, seed, until_step, with_instructions, keep_variables, externals } = serde_wasm_bindgen::from_value(request)?;
+        let Request {
+            kind,
+            rates,
+            source,
+            args,
+            disable,
+            seed,
+            until_step,
+            with_instructions,
+            keep_variables,
+            externals,
+        } = serde_wasm_bindgen::from_value(request)?;
         let explained = |(message, hint): (String, Option<String>)| {
             JsError::new(&format!("{message}: {}", hint.unwrap_or_default()))
         };
         let disabled = Disabled::parse(disable.iter().map(String::as_str))
             .map_err(|fault| explained(fault.into_message_and_hint()))?;
-        let mut options = Options { disabled, until_step, with_instructions, keep_variables, seed: seed.map(|seed| seed as i64 as u64), ..Options::default() };
+        let mut options = Options {
+            disabled,
+            until_step,
+            with_instructions,
+            keep_variables,
+            seed: seed.map(|seed| seed as i64 as u64),
+            ..Options::default()
+        };
         options.skip_explanations = kind == Kind::Run;
         options.rates = rates.unwrap_or(Rates { threads: rayon::current_num_threads(), ..Rates::FIXED });
         options.bindings.arguments =
@@ -96,7 +114,14 @@ impl Job {
             .into_iter()
             .map(|(name, registration)| (name.clone(), externals::function(name, registration)))
             .collect();
-        Ok(Job(Arc::new(Task { kind, source, options, host: BrowserHost::default(), answer: OnceLock::new(), variables: OnceLock::new() })))
+        Ok(Job(Arc::new(Task {
+            kind,
+            source,
+            options,
+            host: BrowserHost::default(),
+            answer: OnceLock::new(),
+            variables: OnceLock::new(),
+        })))
     }
 
     #[wasm_bindgen(js_name = addFile)]
@@ -106,7 +131,12 @@ impl Job {
 
     pub fn compile(&self) -> String {
         if self.0.kind == Kind::Outline {
-            return answer(true, &[], "files", crate::editor::outline(SCRIPT_NAME, &self.0.source, &self.0.options, &self.0.host));
+            return answer(
+                true,
+                &[],
+                "files",
+                crate::editor::outline(SCRIPT_NAME, &self.0.source, &self.0.options, &self.0.host),
+            );
         }
         let compilation = crate::compile(SCRIPT_NAME, &self.0.source, &self.0.options, &self.0.host);
         answer(compilation.program().is_some(), &compilation.diagnostics, "plan", compilation.plan())
@@ -138,7 +168,13 @@ impl Job {
 
     /// One that there is no memory to copy is left out.
     pub fn variables(&self) -> js_sys::Array {
-        self.0.variables.get().into_iter().flatten().filter_map(|(name, value)| super::variables::describe(name, value).ok()).collect()
+        self.0
+            .variables
+            .get()
+            .into_iter()
+            .flatten()
+            .filter_map(|(name, value)| super::variables::describe(name, value).ok())
+            .collect()
     }
 
     #[wasm_bindgen(js_name = writtenFiles)]

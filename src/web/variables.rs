@@ -23,5 +23,10 @@ pub fn describe(name: &str, value: &Value) -> Result<JsValue> {
         (Value::Scalar(scalar), _) => (scalar.to_string().as_str().into(), false),
         _ => (Value::Unset, false),
     };
-    Ok(object(&[("name", name.into()), ("shape", info.without_value().to_string().into()), ("value", to_js(&shown)?), ("isCut", is_cut.into())]))
+    Ok(object(&[
+        ("name", name.into()),
+        ("shape", info.without_value().to_string().into()),
+        ("value", to_js(&shown)?),
+        ("isCut", is_cut.into()),
+    ]))
 }

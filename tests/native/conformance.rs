@@ -58,6 +58,10 @@ fn with_each_pass_off_alone() {
 fn the_examples_run() {
     for example in scripts_in(&project_path("www/examples")) {
         let ran = run(&fs::read_to_string(&example).unwrap());
+        if example.ends_with("07-refused-parfor.dml") {
+            assert!(ran.messages().contains("depend on each other"));
+            continue;
+        }
         assert!(!ran.output().is_empty() && ran.messages().is_empty(), "{}: {}", example.display(), ran.messages());
     }
 }

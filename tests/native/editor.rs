@@ -19,15 +19,22 @@ print(sum(Y) + s + sum(b))"#;
 fn the_outline_has_shapes_through_calls_and_functions_through_source() {
     let outline = editor::outline("main.dml", SCRIPT, &Options::default(), &TestHost::default()).remove(0);
     let shapes: Vec<String> = outline.assignments.iter().map(|own| format!("{} {}", own.name, own.shape)).collect();
-    assert_eq!(shapes, ["A 8 x 6", "k double", "B 6 x 8", "s double", "X 8 x 3", "X 8 x 6", "Y 6 x 8", "s double", "b 6 x 1"]);
+    assert_eq!(
+        shapes,
+        ["A 8 x 6", "k double", "B 6 x 8", "s double", "X 8 x 3", "X 8 x 6", "Y 6 x 8", "s double", "b 6 x 1"]
+    );
     let [own, forward, ..] = &outline.functions[..] else { panic!() };
-    assert_eq!((&*own.signature, &*own.doc), ("f(A: matrix, k: double = 2) -> (B: matrix, s: double)", "Scales and shifts."));
+    assert_eq!(
+        (&*own.signature, &*own.doc),
+        ("f(A: matrix, k: double = 2) -> (B: matrix, s: double)", "Scales and shifts.")
+    );
     assert!(forward.name == "relu::forward" && forward.place.as_ref().unwrap().file.ends_with("relu.dml"));
 }
 
 #[test]
 fn names_are_found_in_spite_of_errors() {
-    let outline = editor::outline("main.dml", "first = 1\nsecond = (\n", &Options::default(), &TestHost::default()).remove(0);
+    let outline =
+        editor::outline("main.dml", "first = 1\nsecond = (\n", &Options::default(), &TestHost::default()).remove(0);
     assert_eq!(outline.assignments[0].name, "first");
 }
 
@@ -35,7 +42,10 @@ fn names_are_found_in_spite_of_errors() {
 fn primitives_and_the_library_have_signatures_and_docs() {
     let all = editor::built_in(&TestHost::default());
     let find = |name: &str| all.iter().find(|own| own.name == name).unwrap();
-    assert!(find("lm").doc.contains("linear regression") && find("lm").signature.starts_with("lm(X: matrix, y: matrix, icpt"));
+    assert!(
+        find("lm").doc.contains("linear regression")
+            && find("lm").signature.starts_with("lm(X: matrix, y: matrix, icpt")
+    );
     assert!(find("rowSums").place.is_none() && all.len() > 300);
 }
 
@@ -50,6 +60,12 @@ fn variables_are_kept_on_request_and_a_parfor_is_still_accepted() {
 #[test]
 fn a_plan_can_stop_after_any_step() {
     let host = TestHost::default();
-    let steps = |until_step| hopscotch::compile("main.dml", SCRIPT, &Options { until_step, ..Options::default() }, &host).plan().unwrap().steps.len();
+    let steps = |until_step| {
+        hopscotch::compile("main.dml", SCRIPT, &Options { until_step, ..Options::default() }, &host)
+            .plan()
+            .unwrap()
+            .steps
+            .len()
+    };
     (0..steps(None)).for_each(|last| assert_eq!(steps(Some(last)), last + 1));
 }

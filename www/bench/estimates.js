@@ -1,6 +1,7 @@
 // The cost model's estimates beside the profile of a run, in Chromium.
 
 const FACTOR = 2;
+const PAGES = 3;
 const LEAST_SECONDS = 0.001;
 
 const everyBlock = (blocks) =>
@@ -11,51 +12,60 @@ const key = (name, place, trace = []) => [name, ...[place, ...trace].map(spot)].
 const isClose = (ratio) => ratio <= FACTOR && ratio >= 1 / FACTOR;
 const rounded = (value) => Number(value.toPrecision(3));
 
-/** For an average run. Where the plan did not know the sizes, the recompiled one counts. */
-function estimated({ count, recompiledEstimate = 0 }, estimate) {
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** For an average execution. Where the plan did not know the sizes, the recompiled one counts. */
+function estimated({ count, recompiledEstimate = 0 }, estimate, isFirstRun) {
   if (!estimate || estimate.assumed) return recompiledEstimate;
-  return estimate.seconds - estimate.freshSeconds + estimate.freshSeconds / count;
+  return estimate.seconds - estimate.freshSeconds + (isFirstRun ? estimate.freshSeconds / count : 0);
 }
 
+/** Each operator's and the whole run's time and estimate, for the first run on a page and for the second. */
 async function measure(page, source) {
-  return page.evaluate(async (source) => {
+  const { calibration, plan, profiles } = await page.evaluate(async (source) => {
     const start = performance.now();
     await engine.calibrate();
     const calibration = (performance.now() - start) / 1000;
     const { plan } = await engine.compile(source);
-    return { calibration, plan, profile: (await engine.run(source)).profile };
+    return { calibration, plan, profiles: [(await engine.run(source)).profile, (await engine.run(source)).profile] };
   }, source);
+  const nodes = plan.functions.flatMap(({ blocks }) => everyBlock(blocks)).flatMap((block) => block.nodes);
+  const planned = new Map(nodes.map((node) => [key(node.label, node.place, node.trace), node.estimate]));
+  const operators = profiles.flatMap((profile, run) =>
+    profile.operators.map((own) => {
+      const [operator, seconds] = [key(own.name, own, own.trace), own.seconds / own.count];
+      return { operator, run, seconds, ratio: estimated(own, planned.get(operator), run === 0) / seconds };
+    }),
+  );
+  const { seconds, assumed } = plan.functions[0].estimate;
+  return { calibration, operators, assumed, whole: seconds / profiles[0].seconds };
 }
 
-/** An operator counts if one run of it takes over a millisecond. One without an estimate is a miss. */
+/** An operator counts if one execution takes over a millisecond. One without an estimate is a miss. */
 export async function estimates({ workloads, freshPage }) {
-  const [table, misses] = [{}, []];
-  let total = 0;
+  const [table, counted] = [{}, []];
   for (const { name, source } of workloads) {
-    const { calibration, plan, profile } = await measure(await freshPage(), source);
-    const nodes = plan.functions.flatMap(({ blocks }) => everyBlock(blocks)).flatMap((block) => block.nodes);
-    const planned = new Map(nodes.map((node) => [key(node.label, node.place, node.trace), node.estimate]));
-    const operators = profile.operators.filter(({ seconds, count }) => seconds / count > LEAST_SECONDS);
-    const missed = operators.flatMap((own) => {
-      const [operator, each] = [key(own.name, own, own.trace), own.seconds / own.count];
-      const ratio = estimated(own, planned.get(operator)) / each;
-      return isClose(ratio)
-        ? []
-        : [{ name, operator: operator.slice(0, 50), ms: rounded(each * 1000), ratio: rounded(ratio) }];
-    });
-    const { seconds, assumed } = plan.functions[0].estimate;
+    const pages = [];
+    while (pages.length < PAGES) pages.push(await measure(await freshPage(), source));
+    const middle = (all, field) => rounded(median(all.map((own) => own[field])));
+    for (const all of Map.groupBy(
+      pages.flatMap(({ operators }) => operators),
+      ({ operator, run }) => `${run} ${operator}`,
+    ).values()) {
+      const [{ operator, run }, seconds] = [all[0], middle(all, "seconds")];
+      if (seconds > LEAST_SECONDS)
+        counted.push({ name, operator: operator.slice(0, 50), run: run + 1, seconds, ratio: middle(all, "ratio") });
+    }
     table[name] = {
-      calibration: rounded(calibration),
-      operators: operators.length,
-      missed: missed.length,
-      estimated: rounded(seconds),
-      measured: rounded(profile.seconds),
-      whole: assumed ? "assumed" : isClose(seconds / profile.seconds) ? "close" : "MISSED",
+      calibration: middle(pages, "calibration"),
+      "estimate / first run": middle(pages, "whole"),
+      assumed: pages[0].assumed,
     };
-    misses.push(...missed);
-    total += operators.length;
   }
-  console.table(misses);
+  console.table(counted.filter(({ ratio }) => !isClose(ratio)));
   console.table(table);
-  console.log(`${total - misses.length} of ${total} operators are within a factor of ${FACTOR}`);
+  for (const [run, all] of Map.groupBy(counted, ({ run }) => run))
+    console.log(
+      `run ${run}: ${all.filter(({ ratio }) => isClose(ratio)).length} of ${all.length} operators are within a factor of ${FACTOR}`,
+    );
 }

@@ -6,10 +6,11 @@ import { launchOptions } from "../tests/browser-flags.js";
 import { serveSite } from "../tests/site.js";
 import { compile } from "./compile.js";
 import { estimates } from "./estimates.js";
+import { page } from "./page.js";
 import { parallel } from "./parallel.js";
 import { speed } from "./speed.js";
 
-const BENCHMARKS = { speed, estimates, compile, parallel };
+const BENCHMARKS = { speed, estimates, compile, parallel, page };
 
 function chosen(names) {
   const named = names.filter((name) => process.argv.includes(name));
@@ -34,7 +35,7 @@ async function freshPage(options) {
 
 for (const name of chosen(Object.keys(BENCHMARKS))) {
   console.log(`\n# ${name}`);
-  await BENCHMARKS[name]({ workloads, freshPage });
+  await BENCHMARKS[name]({ workloads, freshPage, url: site.url });
 }
 await browser.close();
 site.close();

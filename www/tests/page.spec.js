@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import { expect, test } from "@playwright/test";
+import { button, editor, open, output, run, share } from "./playground.js";
 import { serveSite } from "./site.js";
 
 let site;
@@ -9,22 +10,8 @@ test.beforeAll(async () => {
 });
 test.afterAll(() => site.close());
 
-const button = (page, name) => page.getByRole("button", { name, exact: true });
-const editor = (page) => page.getByRole("textbox", { name: "DML script" });
-const output = (page) => page.getByRole("region", { name: "Output" });
-
-async function open(page, url = site.url) {
-  await page.goto(url);
-  await expect(button(page, "Run")).toBeEnabled();
-}
-
-async function run(page, script) {
-  await editor(page).fill(script);
-  await button(page, "Run").click();
-}
-
 test("edit, run, stop, share, and open the link elsewhere", async ({ page, browser }) => {
-  await open(page);
+  await open(page, site.url);
   await editor(page).fill("X = rand(rows=3, cols=4)\nY = X %*% X");
   await expect(page.getByRole("list", { name: "Problems" })).toContainText("the columns of 3 x 4 do not match");
   await expect(page.locator(".cm-lintRange-error")).toHaveText("X %*% X");
@@ -32,7 +19,7 @@ test("edit, run, stop, share, and open the link elsewhere", async ({ page, brows
   await run(page, 'print("started")\nwhile (TRUE) {}');
   await expect(output(page)).toContainText("started");
   await button(page, "Stop").click();
-  await expect(page.getByRole("status")).toHaveText("Stopped");
+  await expect(output(page).getByRole("status")).toHaveText("Stopped");
 
   await page.getByLabel("Script arguments").fill("n=7");
   await run(page, 'X = matrix(2, rows=$n, cols=4) + seq(1, $n)\nfor (i in 1:2) print("größe " + sum(exp(X * i) > 0))');
@@ -40,11 +27,10 @@ test("edit, run, stop, share, and open the link elsewhere", async ({ page, brows
   await expect(page.locator(".shape").first()).toHaveText("7×4");
   await page.getByRole("button", { name: /^exp / }).click();
   await button(page, "block").first().click();
-  await button(page, "Share").click();
-  await expect(page).toHaveURL(/#v1\./);
+  const link = await share(page);
 
   const reader = await (await browser.newContext()).newPage();
-  await open(reader, page.url());
+  await open(reader, link);
   await expect(editor(reader)).toContainText('print("größe " + sum(exp(X * i) > 0))');
   await expect(reader.getByRole("button", { name: /^exp 7×4/ })).toHaveAttribute("aria-pressed", "true");
   await expect(button(reader, "block").first()).toHaveAttribute("aria-expanded", "false");
@@ -54,7 +40,7 @@ test("edit, run, stop, share, and open the link elsewhere", async ({ page, brows
 });
 
 test("the library runs on a dropped file of 50,000 rows", async ({ page }) => {
-  await open(page);
+  await open(page, site.url);
   const dataTransfer = await page.evaluateHandle(() => {
     const row = (_, at) => {
       const [a, b, c] = [(at % 2) * 10 + Math.sin(at), Math.sin(at * 0.7), Math.cos(at * 1.3) / 4];
@@ -78,7 +64,7 @@ test("the library runs on a dropped file of 50,000 rows", async ({ page }) => {
     print("kmeans " + round(max(C[, 1]) - min(C[, 1])))
     write(C, "centres.csv", format="csv")`,
   );
-  await expect(page.getByRole("status")).toContainText(/Finished in .*parfor on ([2-9]|\d\d) workers/);
+  await expect(output(page).getByRole("status")).toContainText(/Finished in .*parfor on ([2-9]|\d\d) workers/);
   for (const line of ["lm 2.000 3.000 0.000", "svm 1.0", "pca 1.0", "kmeans 10.0"])
     await expect(output(page)).toContainText(line);
   await expect(page.locator(".plan")).toContainText("50000×4");
@@ -91,7 +77,8 @@ test("the library runs on a dropped file of 50,000 rows", async ({ page }) => {
   ).toHaveLength(2);
 });
 
-test("Stop works inside one long operator, under a flood of output, and without threads", async ({ page }) => {
+test("Stop works inside one long operator, under a flood of output, and without threads", async ({ browser }) => {
+  const page = await (await browser.newContext({ serviceWorkers: "block" })).newPage();
   const plain = await serveSite({ isolated: false });
   const long = 'X = rand(rows=6000, cols=6000)\nprint("started")\nprint(sum(inv(X)))';
   for (const [url, script] of [
@@ -103,26 +90,26 @@ test("Stop works inside one long operator, under a flood of output, and without 
     await run(page, script);
     await expect(output(page)).toContainText("started");
     await button(page, "Stop").click();
-    await expect(page.getByRole("status")).toHaveText("Stopped", { timeout: 5000 });
+    await expect(output(page).getByRole("status")).toHaveText("Stopped", { timeout: 5000 });
     await run(page, "R = matrix(0, 3, 1)\nparfor (i in 1:3) R[i] = i\nprint(sum(R) * 7)");
     await expect(output(page)).toContainText("42.0");
   }
-  await expect(page.locator(".threads")).toContainText("1 thread: this host");
+  await expect(page.locator(".limited")).toContainText("1 thread: this page is not isolated");
   plain.close();
 });
 
 test("work survives a reload, an example, a link and a second tab", async ({ page, context }) => {
-  await open(page);
+  await open(page, site.url);
   await editor(page).fill("# mine");
   await page.reload();
   await expect(editor(page)).toHaveText("# mine");
   const other = await context.newPage();
-  await open(other);
+  await open(other, site.url);
   await editor(other).fill("# from the second tab");
   await editor(page).fill("# from the first tab");
-  await page.getByLabel("Open").selectOption({ label: "Linear regression" });
+  await page.getByLabel("Open", { exact: true }).selectOption({ label: "Linear regression" });
   await open(page, site.url + readFileSync("tests/samples/link-v1.txt", "utf8").trim());
-  await page.getByLabel("Open").focus();
+  await page.getByLabel("Open", { exact: true }).focus();
   await expect(page.locator('optgroup[label="Your scripts"] option')).toHaveText([/first tab/, /second tab/]);
 });
 
@@ -138,7 +125,7 @@ test("a link and a draft of format version 1 open whole", async ({ page }) => {
     (stored) => Object.assign(localStorage, stored),
     JSON.parse(readFileSync("tests/samples/draft-v1.json")),
   );
-  await open(page);
+  await open(page, site.url);
   await check();
 });
 

@@ -30,7 +30,7 @@ let externals: Externals = {};
 let hasPool = false;
 let running: { id: number; job: Job } | undefined;
 let blobs = new Map<number, StoredFile>();
-let pause: number | undefined;
+let pause: ReturnType<typeof setTimeout> | undefined;
 
 function look(): void {
   if (!running) return;

@@ -1,55 +1,96 @@
-// The playground: an editor beside the plan and the output.
+// The playground: an editor and the output, beside the views.
 
 import type { JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useCallback, useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { createEngine, type Engine, type Place } from "../engine/hopscotch.js";
-import { Decisions } from "./decisions.js";
-import { Editor } from "./editor/editor.js";
-import { InputsBar, useDroppedFiles } from "./inputs.js";
+import { useDroppedFiles } from "./data/dropped.js";
+import { linesOf } from "./format.js";
+import { saveForOffline } from "./offline.js";
 import { Output } from "./output.js";
-import { PlanView } from "./plan/plan-view.js";
-import { Problems } from "./problems.js";
-import { Toolbar } from "./toolbar.js";
-import { useCompilation, useRunner } from "./use-engine.js";
+import { Exporting } from "./plan/graph.js";
+import { ShareDialog } from "./sharing/dialog.js";
+import { SourcePane } from "./source-pane.js";
+import { IS_EMBEDDED, Toolbar } from "./toolbar.js";
+import { useCompilation, useInputs, useRunner } from "./use-engine.js";
 import { useWorkspace } from "./use-workspace.js";
+import { VIEWS, viewNamed } from "./views/index.js";
 import type { View } from "./workspace.js";
-
-const TABS: [View["tab"], string][] = [
-  ["plan", "Plan"],
-  ["decisions", "Decisions"],
-];
 
 export function App(): JSX.Element {
   const [notice, notify] = useState("");
   const [engine, setEngine] = useState<Engine>();
   const [revealed, reveal] = useState<Place>();
-  const { workspace, opening, change, open } = useWorkspace(notify);
-  const dropped = useDroppedFiles();
-  const { script, args, view } = workspace;
-  const inputs = { script, args, files: dropped.files };
-  const { plan, planIsStale, ...compiled } = useCompilation(engine, inputs, notify);
+  const [litLine, light] = useState("");
+  const [sharing, setSharing] = useState<"no" | "open" | "exporting">("no");
+  const viewElement = useRef<HTMLDivElement>(null);
+  const opened = useWorkspace(notify);
+  const dropped = useDroppedFiles(opened, notify);
+  const { workspace, change } = opened;
+  const { view, missing, pinned, disabled } = workspace;
+  const data = useMemo(() => {
+    const standIns = Object.entries(missing).filter(
+      ([name]) => !(name in dropped.files) && !(`${name}.mtd` in workspace.files),
+    );
+    return { ...Object.fromEntries(standIns.map(([name, metadata]) => [`${name}.mtd`, metadata])), ...dropped.files };
+  }, [missing, dropped.files, workspace.files]);
+  const inputs = useInputs(workspace, data);
+  const compilation = useCompilation(engine, inputs, opened.opening, notify);
   const { run, start, stop } = useRunner(engine, notify);
   useEffect(() => void createEngine().then(setEngine, (error: Error) => notify(error.message)), []);
+  useEffect(() => engine && saveForOffline(), [engine]);
 
-  const ofThisScript = run?.script === script ? run.outcome : undefined;
-  // A run's errors are marked too, until the text changes.
-  const marked = useMemo(() => {
-    const all = [...(compiled.script === script ? compiled.diagnostics : []), ...(ofThisScript?.diagnostics ?? [])];
-    return compiled.script === script ? [...new Map(all.map((own) => [JSON.stringify(own), own])).values()] : undefined;
-  }, [compiled.script, compiled.diagnostics, script, ofThisScript]);
-  const changeView = (changes: Partial<View>): void => change({ view: { ...view, ...changes } });
-  const showPlace = (place: Place): void => reveal({ ...place });
+  const { plan, planInputs } = compilation;
+  const ownOutcome = run?.inputs === planInputs && !run?.keepVariables ? run?.outcome : undefined;
+  const profile = ownOutcome?.profile.seconds ? ownOutcome.profile : workspace.profile;
+  const shown = viewNamed(view.tab);
+  const onRun = (): void => start(inputs, shown.id === "variables");
+  const showPlace = useCallback((place: Place): void => reveal({ ...place }), []);
 
+  // Typing renders this again, but must not render the view again.
+  const latest = useRef({ workspace, change, onRun });
+  latest.current = { workspace, change, onRun };
+  const variables = run?.outcome?.variables;
+  const content = useMemo(() => {
+    if (!engine || !plan || !planInputs) return undefined;
+    const changeView = (changes: Partial<View>): void =>
+      latest.current.change({ view: { ...latest.current.workspace.view, ...changes } });
+    return (
+      <shown.Component
+        {...{ engine, plan, profile, variables, view, pinned, disabled, data, changeView, showPlace, notify }}
+        inputs={planInputs}
+        change={(changes) => latest.current.change(changes)}
+        program={() => latest.current.workspace}
+        onRun={() => latest.current.onRun()}
+      />
+    );
+  }, [shown, engine, plan, planInputs, profile, variables, view, pinned, disabled, data, showPlace]);
+
+  async function wholeView(): Promise<HTMLElement> {
+    setSharing("exporting");
+    do await new Promise((resolve) => setTimeout(resolve, 100));
+    while (viewElement.current?.querySelector(".pending"));
+    return viewElement.current as HTMLElement;
+  }
+
+  function onCursor(file: string, line: number, isClick: boolean): void {
+    const key = linesOf({ file, line });
+    light(key);
+    if (isClick && innerWidth > 760)
+      viewElement.current?.querySelector(`[data-lines~="${key}"]`)?.scrollIntoView({ block: "nearest" });
+  }
+
+  const isStale = compilation.inputs !== planInputs;
   return (
-    <div class={dropped.hovering ? "app dropping" : "app"}>
+    <div class={["app", dropped.hovering && "dropping", IS_EMBEDDED && "embedded"].filter(Boolean).join(" ")}>
+      <style>{litLine && `[data-lines~="${litLine}"] { --lit: var(--lit-colour); }`}</style>
       <Toolbar
         engine={engine}
-        workspace={workspace}
         running={run?.state === "running"}
-        open={open}
-        onRun={() => start(inputs)}
+        open={opened.open}
+        onRun={onRun}
         onStop={stop}
-        notify={notify}
+        onShare={() => setSharing("open")}
+        workspace={workspace}
       />
       {notice && (
         <div class="notice" role="alert">
@@ -60,43 +101,47 @@ export function App(): JSX.Element {
         </div>
       )}
       <main>
-        <section class="source" aria-label="Script">
-          <Editor
-            key={opening}
-            initial={script}
-            diagnostics={marked}
-            revealed={revealed}
-            onChange={(script) => change({ script })}
-            onRun={() => start(inputs)}
-          />
-          <Problems diagnostics={compiled.diagnostics} showPlace={showPlace} />
-          <InputsBar args={args} onArgs={(args) => change({ args })} dropped={dropped} />
-        </section>
+        <SourcePane
+          key={opened.opening}
+          {...{ engine, workspace, change, dropped, inputs, compilation, run, revealed, showPlace, onRun, onCursor }}
+        />
+        <Output run={run} expected={plan?.functions[0]?.estimate} showPlace={showPlace} />
         <section class="explanation" aria-label="What the compiler did">
-          <nav class="bar tabs">
-            {TABS.map(([tab, title]) => (
-              <button type="button" key={tab} aria-pressed={view.tab === tab} onClick={() => changeView({ tab })}>
+          <nav class="bar tabs" aria-label="Views">
+            {VIEWS.map(({ id, title }) => (
+              <button
+                type="button"
+                key={id}
+                aria-pressed={shown.id === id}
+                onClick={() => change({ view: { ...view, tab: id } })}
+              >
                 {title}
               </button>
             ))}
-            {planIsStale && plan && <span class="remark">From the last version that compiled</span>}
           </nav>
-          {!plan && (
-            <p class="empty">{planIsStale ? "The plan appears once the script compiles." : "Loading the compiler…"}</p>
-          )}
-          {plan && view.tab === "plan" && (
-            <PlanView
-              plan={plan}
-              view={view}
-              profile={ofThisScript?.profile}
-              changeView={changeView}
-              showPlace={showPlace}
-            />
-          )}
-          {plan && view.tab === "decisions" && <Decisions plan={plan} showPlace={showPlace} />}
+          {isStale && plan && <p class="bar remark">From the last version that compiled</p>}
+          <div class="view" ref={viewElement}>
+            <Exporting.Provider value={sharing === "exporting"}>
+              {content ?? (
+                <p class="empty">{isStale ? "The plan appears once the script compiles." : "Loading the compiler…"}</p>
+              )}
+            </Exporting.Provider>
+            {!content && notice && disabled.length > 0 && (
+              <button type="button" onClick={() => change({ disabled: [] })}>
+                Turn all passes on
+              </button>
+            )}
+          </div>
         </section>
-        <Output run={run} showPlace={showPlace} />
       </main>
+      {sharing !== "no" && (
+        <ShareDialog
+          {...{ workspace, plan, wholeView }}
+          data={dropped.files}
+          profile={planInputs === inputs ? profile : undefined}
+          onClose={() => setSharing("no")}
+        />
+      )}
     </div>
   );
 }

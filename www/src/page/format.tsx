@@ -5,6 +5,9 @@ import type { Estimate, Place } from "../engine/hopscotch.js";
 
 export const SCRIPT_NAME = "main.dml";
 
+/** For a pane that may hold nothing else to focus. */
+export const KEYBOARD_SCROLLING = { tabIndex: 0 };
+
 export type ShowPlace = (place: Place) => void;
 
 export function counted(count: number, noun: string): string {
@@ -12,29 +15,36 @@ export function counted(count: number, noun: string): string {
 }
 
 function scaled(value: number, units: string[]): string {
-  const power = Math.max(0, Math.min(units.length - 1, Math.floor(Math.log10(value) / 3)));
+  const power = Math.max(0, Math.min(units.length - 1, Math.floor(Math.log10(value * 1.0005) / 3)));
   return `${Number((value / 1000 ** power).toPrecision(3))} ${units[power]}`;
 }
 
 export const bytes = (count: number): string => scaled(count, ["B", "kB", "MB", "GB", "TB"]);
 export const duration = (seconds: number): string => scaled(seconds * 1e9, ["ns", "µs", "ms", "s"]);
+export const times = (shape: string): string => shape.replaceAll(" x ", "×");
 
-export function Estimated({ estimate: { seconds, bytes: held, assumed } }: { estimate: Estimate }): JSX.Element {
+export function estimated({ seconds, bytes: held, assumed }: Estimate): string {
+  return `≈ ${duration(seconds)}${held > 0 ? `, ${bytes(held)}` : ""}${assumed ? " (assumed)" : ""}`;
+}
+
+export function Estimated({ estimate }: { estimate: Estimate }): JSX.Element {
   return (
-    <span
-      class="remark estimate"
-      title={`Estimated time and peak memory${assumed ? ", resting on an assumption" : ""}`}
-    >
-      ≈ {duration(seconds)}
-      {held > 0 && `, ${bytes(held)}`}
-      {assumed && " (assumed)"}
+    <span class="remark estimate" title="Estimated time and peak memory">
+      {estimated(estimate)}
     </span>
   );
 }
 
-/** The innermost of these places that is in the script being edited. */
-export function inScript(place: Place, trace: Place[] = []): Place | undefined {
-  return [place, ...trace].find(({ file }) => file === SCRIPT_NAME);
+export const inLibrary = ({ file }: Place): boolean => file.startsWith("scripts/");
+
+/** The innermost of these places that is in one of the user's files, or else the very innermost. */
+export function ownPlace(place: Place, trace: Place[] = []): Place {
+  return [place, ...trace].find((own) => !inLibrary(own)) ?? place;
+}
+
+/** For a `data-lines` attribute, by which the editor's line lights up whatever comes from it. */
+export function linesOf(place: Pick<Place, "file" | "line">, trace: Place[] = []): string {
+  return [place, ...trace].map(({ file, line }) => `${file.replace(/[^\w.]/g, "_")}:${line}`).join(" ");
 }
 
 /** Text in which backticks mark code. */
@@ -43,10 +53,9 @@ export function Prose({ text }: { text: string }): JSX.Element {
 }
 
 export function PlaceLink({ place, showPlace }: { place: Place; showPlace: ShowPlace }): JSX.Element {
-  if (place.file !== SCRIPT_NAME) return <span class="place">{`${place.file.split("/").pop()}:${place.line}`}</span>;
   return (
     <button type="button" class="place link" onClick={() => showPlace(place)}>
-      line {place.line}
+      {place.file === SCRIPT_NAME ? `line ${place.line}` : `${place.file.split("/").pop()}:${place.line}`}
     </button>
   );
 }

@@ -1,8 +1,10 @@
 // What the last run printed and wrote, and how it ended.
 
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
-import { bytes, counted, duration, type ShowPlace } from "./format.js";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Estimate } from "../engine/hopscotch.js";
+import { download } from "./download.js";
+import { bytes, counted, duration, KEYBOARD_SCROLLING, type ShowPlace } from "./format.js";
 import { Problems } from "./problems.js";
 import type { Run } from "./use-engine.js";
 
@@ -18,13 +20,38 @@ function summary({ state, outcome }: Run): string {
   return [`Finished in ${duration(seconds)}`, ...remarks.filter(Boolean)].join(", ");
 }
 
-function download(path: string, content: BlobPart): void {
-  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: path.split("/").pop() }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+/** The time so far, against the estimate where that can be trusted. */
+function Progress({ startedAt, expected }: { startedAt: number; expected?: Estimate }): JSX.Element | null {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setSeconds((performance.now() - startedAt) / 1000), 250);
+    return () => clearInterval(timer);
+  }, [startedAt]);
+  if (seconds === 0) return null;
+  const total = expected && !expected.assumed && expected.seconds > seconds ? expected.seconds : undefined;
+  return (
+    <>
+      {total ? (
+        <progress key="known" aria-label="Progress" value={seconds / total} />
+      ) : (
+        <progress key="unknown" aria-label="Progress" />
+      )}
+      <span class="remark">
+        {seconds.toFixed(0)} s{total && ` of about ${duration(total)}`}
+      </span>
+    </>
+  );
 }
 
-export function Output({ run, showPlace }: { run?: Run; showPlace: ShowPlace }): JSX.Element {
+export function Output({
+  run,
+  expected,
+  showPlace,
+}: {
+  run?: Run;
+  expected?: Estimate;
+  showPlace: ShowPlace;
+}): JSX.Element {
   const pane = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
   useLayoutEffect(() => {
@@ -42,6 +69,7 @@ export function Output({ run, showPlace }: { run?: Run; showPlace: ShowPlace }):
         <span role="status" class={`remark ${run?.state ?? ""}`}>
           {run && summary(run)}
         </span>
+        {run?.state === "running" && <Progress startedAt={run.startedAt} expected={expected} />}
         {run && stdout.length > run.output.length && (
           <button type="button" class="link" onClick={() => download("output.txt", stdout)}>
             Only the end is shown: download all
@@ -53,7 +81,7 @@ export function Output({ run, showPlace }: { run?: Run; showPlace: ShowPlace }):
           </button>
         ))}
       </div>
-      <div class="scroll" ref={pane} onScroll={(event) => track(event.currentTarget)}>
+      <div class="scroll" {...KEYBOARD_SCROLLING} ref={pane} onScroll={(event) => track(event.currentTarget)}>
         {run ? <pre>{run.output}</pre> : <p class="empty">Nothing runs until you press Run.</p>}
         <Problems diagnostics={diagnostics} showPlace={showPlace} />
       </div>

@@ -4,9 +4,12 @@ import type { Engine } from "../engine/hopscotch.js";
 import { allDrafts } from "./drafts.js";
 import { EXAMPLES, titleOf } from "./examples.js";
 import { counted } from "./format.js";
-import { toFragment } from "./share.js";
+import { toFragment } from "./sharing/link.js";
 import type { OpenWorkspace } from "./use-workspace.js";
 import { type Workspace, workspaceOf } from "./workspace.js";
+
+/** `?embed` is for a frame in someone else's page. */
+export const IS_EMBEDDED = new URLSearchParams(location.search).has("embed");
 
 interface Props {
   engine?: Engine;
@@ -15,40 +18,32 @@ interface Props {
   open: OpenWorkspace["open"];
   onRun: () => void;
   onStop: () => void;
-  notify: (message: string) => void;
+  onShare: () => void;
 }
 
-export function Toolbar({ engine, workspace, running, open, onRun, onStop, notify }: Props): JSX.Element {
-  async function share(): Promise<void> {
-    history.replaceState(null, "", await toFragment(workspace));
-    const contents = "It holds the script, its arguments and this view, but no data files.";
-    const copied = await navigator.clipboard?.writeText(location.href).then(
-      () => true,
-      () => false,
-    );
-    notify(`${copied ? "Link copied." : "The link is in the address bar."} ${contents}`);
-  }
-
+export function Toolbar({ engine, workspace, running, open, onRun, onStop, onShare }: Props): JSX.Element {
+  const openWhole = async (): Promise<unknown> =>
+    window.open(location.pathname + (await toFragment(workspace)), "_blank", "noopener");
   return (
     <header class="bar toolbar">
       <h1>
         <img src="./icon.svg" alt="" />
         Hopscotch
       </h1>
-      <OpenMenu open={open} />
+      {!IS_EMBEDDED && <OpenMenu open={open} />}
       <button type="button" class="primary" disabled={!engine || running} onClick={onRun} title="Ctrl+Enter">
         Run
       </button>
       <button type="button" disabled={!running} onClick={onStop}>
         Stop
       </button>
-      <button type="button" onClick={() => share().catch((error: Error) => notify(error.message))}>
-        Share
+      <button type="button" onClick={IS_EMBEDDED ? openWhole : onShare}>
+        {IS_EMBEDDED ? "Open in full" : "Share"}
       </button>
       {engine && (
-        <span class="remark threads">
+        <span class={crossOriginIsolated ? "remark threads end" : "remark limited end"}>
           {counted(engine.threads, "thread")}
-          {!crossOriginIsolated && ": this host does not allow more"}
+          {!crossOriginIsolated && ": this page is not isolated, so it cannot have more"}
         </span>
       )}
     </header>
@@ -60,7 +55,7 @@ function OpenMenu({ open }: Pick<Props, "open">): JSX.Element {
   const refresh = (): void => setDrafts(allDrafts());
   const choose = (menu: HTMLSelectElement): void => {
     const draft = allDrafts().find(({ id }) => id === menu.value);
-    open(draft?.workspace ?? workspaceOf(EXAMPLES[Number(menu.value)] ?? ""), draft);
+    open(draft?.workspace ?? EXAMPLES[Number(menu.value)] ?? workspaceOf(""), draft);
     menu.value = "";
   };
   return (
@@ -75,7 +70,7 @@ function OpenMenu({ open }: Pick<Props, "open">): JSX.Element {
       </option>
       <option value="new">New script</option>
       <optgroup label="Examples">
-        {EXAMPLES.map((script, position) => (
+        {EXAMPLES.map(({ script }, position) => (
           <option key={script} value={position}>
             {titleOf(script)}
           </option>

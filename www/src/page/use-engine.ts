@@ -1,65 +1,100 @@
 // Compiling as the user types, and running on request.
 
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Diagnostic, Engine, Outcome, Plan } from "../engine/hopscotch.js";
-import { parseArguments } from "./workspace.js";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Compiled, Engine, FileOutline, Options, Outcome, Plan } from "../engine/hopscotch.js";
+import { type Program, parseArguments } from "./workspace.js";
 
 const TYPING_PAUSE_MS = 120;
 /** The page shows the end of a longer output. The whole can be downloaded. */
 const SHOWN_CHARACTERS = 200_000;
 
+/** A new object whenever something in it has changed. */
 export interface Inputs {
   script: string;
-  args: string;
-  files: Record<string, Blob>;
+  options: Pick<Options, "args" | "files" | "disable">;
 }
 
-export interface Compilation {
-  /** The text that the diagnostics are about. */
-  script?: string;
-  diagnostics: Diagnostic[];
-  /** Of the last text that compiled. */
-  plan?: Plan;
-  planIsStale: boolean;
+export type Data = NonNullable<Options["files"]>;
+
+export function useInputs({ script, files, args, disabled }: Program, data: Data): Inputs {
+  return useMemo(
+    () => ({ script, options: { args: parseArguments(args), files: { ...files, ...data }, disable: disabled } }),
+    [script, files, args, disabled, data],
+  );
 }
 
-export function useCompilation(
-  engine: Engine | undefined,
-  { script, args, files }: Inputs,
+/** The latest answer to `ask`, which is called again after a pause whenever it is a new function. */
+export function useAnswer<T>(
+  ask: ((signal: AbortSignal) => Promise<T>) | undefined,
   notify: (message: string) => void,
-): Compilation {
-  const [compilation, setCompilation] = useState<Compilation>({ diagnostics: [], planIsStale: false });
-  // After the first plan, which should not wait for it.
-  const [calibrated, setCalibrated] = useState(false);
-  const hasPlan = compilation.plan !== undefined;
-  useEffect(() => {
-    if (hasPlan) engine?.calibrate().then(() => setCalibrated(true));
-  }, [engine, hasPlan]);
+): { answer?: T; isCurrent: boolean } {
+  const [latest, setLatest] = useState<{ answer: T; ask: unknown }>();
   useEffect(() => {
     const superseded = new AbortController();
-    const compile = async (engine: Engine): Promise<void> => {
-      const { diagnostics, plan } = await engine.compile(script, {
-        args: parseArguments(args),
-        files,
-        signal: superseded.signal,
-      });
-      if (superseded.signal.aborted) return;
-      setCompilation((earlier) => ({ script, diagnostics, plan: plan ?? earlier.plan, planIsStale: !plan }));
+    const start = (): void => {
+      ask?.(superseded.signal).then(
+        (answer) => superseded.signal.aborted || setLatest({ answer, ask }),
+        (error: Error) => notify(error.message),
+      );
     };
-    const timer = setTimeout(
-      () => engine && compile(engine).catch((error: Error) => notify(error.message)),
-      TYPING_PAUSE_MS,
-    );
+    const timer = setTimeout(start, TYPING_PAUSE_MS);
     return () => {
       clearTimeout(timer);
       superseded.abort();
     };
-  }, [engine, calibrated, script, args, files, notify]);
-  return compilation;
+  }, [ask, notify]);
+  return { answer: latest?.answer, isCurrent: latest?.ask === ask };
+}
+
+export interface Compilation extends Omit<Compiled, "plan" | "ok"> {
+  /** What the diagnostics and the outline are about. */
+  inputs?: Inputs;
+  outline: FileOutline[];
+  /** Of the last text that compiled. */
+  plan?: Plan;
+  planInputs?: Inputs;
+}
+
+export function useCompilation(
+  engine: Engine | undefined,
+  inputs: Inputs,
+  opening: number,
+  notify: (message: string) => void,
+): Compilation {
+  const [calibrated, setCalibrated] = useState(false);
+  const last = useRef<Compilation>({ diagnostics: [], outline: [] });
+  const opened = useRef(opening);
+  // Asked again after the calibration, which changes the estimates.
+  const ask = useMemo(
+    () =>
+      engine &&
+      (async (signal: AbortSignal): Promise<Compilation> => {
+        const options = { ...inputs.options, signal };
+        const [{ diagnostics, plan }, outline] = await Promise.all([
+          engine.compile(inputs.script, options),
+          engine.outline(inputs.script, options),
+        ]);
+        // Another workspace's plan is no stand-in for this one's.
+        const earlier = opened.current === opening && last.current;
+        if (!signal.aborted) opened.current = opening;
+        return { ...earlier, inputs, diagnostics, outline, ...(plan && { plan, planInputs: inputs }) };
+      }),
+    [engine, inputs, opening, calibrated],
+  );
+  last.current = useAnswer(ask, notify).answer ?? last.current;
+  // After the first plan, which should not wait for it.
+  const hasPlan = last.current.plan !== undefined;
+  useEffect(() => {
+    if (hasPlan && !calibrated) engine?.calibrate().then(() => setCalibrated(true));
+  }, [engine, hasPlan]);
+  return last.current;
 }
 
 export interface Run {
-  script: string;
+  inputs: Inputs;
+  /** It then follows another plan than the one that is shown. */
+  keepVariables: boolean;
+  startedAt: number;
   output: string;
   state: "running" | "finished" | "failed" | "stopped";
   outcome?: Outcome;
@@ -67,7 +102,7 @@ export interface Run {
 
 export interface Runner {
   run?: Run;
-  start: (inputs: Inputs) => void;
+  start: (inputs: Inputs, keepVariables: boolean) => void;
   stop: () => void;
 }
 
@@ -75,21 +110,21 @@ export function useRunner(engine: Engine | undefined, notify: (message: string) 
   const [run, setRun] = useState<Run>();
   const active = useRef<AbortController | undefined>(undefined);
 
-  async function start({ script, args, files }: Inputs): Promise<void> {
+  async function start(inputs: Inputs, keepVariables: boolean): Promise<void> {
     if (!engine || active.current) return;
     active.current = new AbortController();
-    const { signal } = active.current;
+    const [{ signal }, begun] = [active.current, { inputs, keepVariables, startedAt: performance.now() }];
     let output = "";
     const onOutput = (text: string): void => {
       output = (output + text).slice(-SHOWN_CHARACTERS);
-      setRun({ script, output, state: "running" });
+      setRun({ ...begun, output, state: "running" });
     };
     onOutput("");
     try {
-      const outcome = await engine.run(script, { args: parseArguments(args), files, signal, onOutput });
-      setRun({ script, output, outcome, state: outcome.ok ? "finished" : signal.aborted ? "stopped" : "failed" });
+      const outcome = await engine.run(inputs.script, { ...inputs.options, keepVariables, signal, onOutput });
+      setRun({ ...begun, output, outcome, state: outcome.ok ? "finished" : signal.aborted ? "stopped" : "failed" });
     } catch (error) {
-      setRun({ script, output, state: "failed" });
+      setRun({ ...begun, output, state: "failed" });
       notify((error as Error).message);
     }
     active.current = undefined;

@@ -3,8 +3,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { type Draft, latestDraft, saveDraft } from "./drafts.js";
 import { EXAMPLES } from "./examples.js";
-import { fromFragment, isLink } from "./share.js";
-import { type Workspace, workspaceOf } from "./workspace.js";
+import { fromFragment, isLink } from "./sharing/link.js";
+import { PROGRAM_PARTS, type Workspace, workspaceOf } from "./workspace.js";
 
 export interface OpenWorkspace {
   workspace: Workspace;
@@ -21,7 +21,7 @@ function forgetLink(): void {
 export function useWorkspace(notify: (message: string) => void): OpenWorkspace {
   const [first] = useState(latestDraft);
   const draft = useRef(first);
-  const current = useRef(first?.workspace ?? workspaceOf(EXAMPLES[0] ?? ""));
+  const current = useRef(first?.workspace ?? EXAMPLES[0] ?? workspaceOf(""));
   const [state, setState] = useState({ workspace: current.current, opening: 0 });
 
   function show(workspace: Workspace, saved?: Draft): void {
@@ -30,16 +30,17 @@ export function useWorkspace(notify: (message: string) => void): OpenWorkspace {
   }
 
   function change(changes: Partial<Workspace>): void {
-    const workspace = { ...current.current, ...changes };
+    const isEdit = PROGRAM_PARTS.some((part) => part in changes);
+    const workspace = { ...current.current, ...(isEdit && { profile: undefined }), ...changes };
     current.current = workspace;
     setState(({ opening }) => ({ workspace, opening }));
     // Just looking around an example or a link is not work to keep.
-    if (!draft.current && changes.script === undefined && changes.args === undefined) return;
+    if (!draft.current && !isEdit && !changes.pinned) return;
     try {
       draft.current = saveDraft(workspace, draft.current);
       forgetLink();
     } catch {
-      notify("This browser did not let the script be saved. Copy it, or use Share, before you leave.");
+      notify("This browser did not let the script be saved. Export it under Share before you leave.");
     }
   }
 

@@ -1,42 +1,132 @@
-// What the user is working on, apart from data files. A share link and a saved draft both hold one.
+// What the user is working on, apart from dropped data. A link, a draft and a zip each hold one.
+// All three may be a stranger's input, so whatever has the wrong form is replaced by its default.
 
-export interface View {
-  tab: "plan" | "decisions";
+import * as v from "valibot";
+
+const or = <S extends v.GenericSchema>(schema: S, otherwise: v.InferOutput<S>) => v.fallback(schema, () => otherwise);
+const texts = or(v.array(v.string()), []);
+const textsByName = or(v.record(v.string(), v.string()), {});
+const maybe = <S extends v.GenericSchema>(schema: S) => v.fallback(v.optional(schema), undefined);
+
+const count = v.pipe(v.number(), v.finite(), v.minValue(0));
+const place = { file: v.string(), line: count, column: count, endLine: count, endColumn: count };
+const places = v.array(v.object(place));
+const reason = { what: v.string(), why: v.string() };
+
+const PROFILE = v.object({
+  seconds: count,
+  threads: v.pipe(count, v.integer(), v.maxValue(64)),
+  operators: v.array(
+    v.object({
+      ...place,
+      name: v.string(),
+      trace: places,
+      count,
+      seconds: count,
+      fastestSeconds: count,
+      shape: v.string(),
+      bytes: count,
+      recompiledEstimate: v.optional(count),
+    }),
+  ),
+  parfors: v.array(
+    v.object({
+      ...place,
+      runs: count,
+      iterations: count,
+      workers: count,
+      choices: v.array(
+        v.object({ topic: v.picklist(["workers", "threads", "partitioner", "result", "layout"]), ...reason }),
+      ),
+    }),
+  ),
+  timeline: v.pipe(
+    v.array(
+      v.object({
+        kind: v.picklist(["main", "task", "iterations", "stall"]),
+        label: v.string(),
+        worker: count,
+        start: count,
+        end: count,
+        place: v.object(place),
+      }),
+    ),
+    v.maxLength(5000),
+  ),
+  timelineIsCut: v.boolean(),
+  recompilations: v.pipe(
+    v.array(
+      v.object({
+        ...place,
+        kind: v.picklist(["block", "condition", "loop", "function"]),
+        signature: v.string(),
+        seconds: count,
+        ir: v.string(),
+        instructions: v.string(),
+        decisions: v.array(
+          v.object({
+            pass: v.string(),
+            function: v.string(),
+            place: v.object(place),
+            step: count,
+            applied: v.boolean(),
+            ...reason,
+          }),
+        ),
+      }),
+    ),
+    v.maxLength(100),
+  ),
+  recompilationCount: count,
+  recompilationSeconds: count,
+});
+
+const VIEW = v.object({
+  /** One of `views/index.ts`. */
+  tab: or(v.string(), "plan"),
   /** The function whose plan is shown. */
-  function: string;
-  /** The selected operator and the folded blocks, as `plan/keys.ts` names them. */
-  selected?: string;
-  collapsed: string[];
-}
+  function: or(v.string(), "main"),
+  /** The selected operator, the folded blocks and the selected step, as `plan/keys.ts` names them. */
+  selected: maybe(v.string()),
+  collapsed: texts,
+  step: maybe(v.string()),
+  /** For each tab that has several, the way in which it shows things. */
+  modes: textsByName,
+  variable: maybe(v.string()),
+});
 
-export interface Workspace {
-  script: string;
+/** All that a plan depends on, apart from data. */
+const program = {
+  script: v.string("it holds no script"),
+  /** Further scripts, and data small enough to edit. */
+  files: textsByName,
   /** As typed: `n=10 name="a b"`. */
-  args: string;
-  view: View;
-}
+  args: or(v.string(), ""),
+  disabled: texts,
+};
 
-export const FIRST_VIEW: View = { tab: "plan", function: "main", collapsed: [] };
+const WORKSPACE = v.object({
+  ...program,
+  view: or(VIEW, v.parse(VIEW, {})),
+  pinned: maybe(v.object({ ...program, label: or(v.string(), "Pinned") })),
+  /** For each data file that a link left out, the metadata that stands in for it. */
+  missing: textsByName,
+  /** The sender's, for exactly this program. */
+  profile: maybe(PROFILE),
+});
 
-export function workspaceOf(script: string): Workspace {
-  return { script, args: "", view: FIRST_VIEW };
-}
+export type View = v.InferOutput<typeof VIEW>;
+export type Workspace = v.InferOutput<typeof WORKSPACE>;
+export type Program = Pick<Workspace, keyof typeof program>;
 
-/** Keeps only what has the right form: a link is a stranger's input. */
+export const PROGRAM_PARTS = Object.keys(program) as (keyof Program)[];
+
 export function sanitize(stored: unknown): Workspace {
-  const { script, args, view } = Object(stored);
-  const { tab, function: name, selected, collapsed } = Object(view);
-  if (typeof script !== "string") throw new Error("it holds no script");
-  return {
-    script,
-    args: typeof args === "string" ? args : "",
-    view: {
-      tab: tab === "decisions" ? tab : "plan",
-      function: typeof name === "string" ? name : FIRST_VIEW.function,
-      selected: typeof selected === "string" ? selected : undefined,
-      collapsed: Array.isArray(collapsed) ? collapsed.filter((key) => typeof key === "string") : [],
-    },
-  };
+  return v.parse(WORKSPACE, stored);
+}
+
+export function workspaceOf(script: string, view: Partial<View> = {}): Workspace {
+  return sanitize({ script, view });
 }
 
 /** `name=value` gives `$name`; values on their own give `$1`, `$2`... */

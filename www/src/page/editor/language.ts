@@ -18,6 +18,7 @@ const OPENERS: [string, NonNullable<State["open"]>][] = [
 const WORDS: [RegExp, string | null][] = [
   [/^#.*/, "comment"],
   [/^(?:if|else|while|for|parfor|in|function|externalFunction|implemented|return|source|setwd|as)(?![\w.])/, "keyword"],
+  [/^task(?=\s+\w+\s*\{)/, "keyword"],
   [/^(?:TRUE|FALSE|NaN|Inf|pi)\b|^\$\w+/, "atom"],
   [/^(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?/, "number"],
   [

@@ -2,13 +2,17 @@
 
 import type { JSX } from "preact";
 import type { PlanBlock, PlanNode } from "../../engine/hopscotch.js";
-import { Estimated, PlaceLink, Prose, type ShowPlace } from "../format.js";
+import { Estimated, linesOf, PlaceLink, Prose, type ShowPlace } from "../format.js";
 import type { View } from "../workspace.js";
 import { Graph } from "./graph.js";
 import { blockKey, nodeKey } from "./keys.js";
+import type { Note } from "./layout.js";
 
 export interface Controls {
-  view: View;
+  view: Pick<View, "selected" | "collapsed">;
+  noteOn?: (node: PlanNode) => Note | undefined;
+  /** Besides the plan's own. */
+  notesOn?: (block: PlanBlock) => string[];
   toggle: (block: PlanBlock) => void;
   select: (node: PlanNode) => void;
   showPlace: ShowPlace;
@@ -25,7 +29,7 @@ export function Blocks({ blocks, controls }: { blocks: PlanBlock[]; controls: Co
 }
 
 function Block({ block, controls }: { block: PlanBlock; controls: Controls }): JSX.Element {
-  const { view, toggle, select, showPlace } = controls;
+  const { view, noteOn, notesOn, toggle, select, showPlace } = controls;
   const isOpen = !view.collapsed.includes(blockKey(block));
   // A header that computes nothing reads better as a line than as a graph.
   const isSimple =
@@ -36,7 +40,7 @@ function Block({ block, controls }: { block: PlanBlock; controls: Controls }): J
   const bodies = block.bodies.filter(({ blocks }) => blocks.length > 0);
   return (
     <div class={`block ${block.kind}-block`}>
-      <div class="heading">
+      <div class="heading" data-lines={block.kind === "block" ? undefined : linesOf(block.place)}>
         <button type="button" class="fold" aria-expanded={isOpen} onClick={() => toggle(block)}>
           {block.kind}
         </button>
@@ -46,7 +50,7 @@ function Block({ block, controls }: { block: PlanBlock; controls: Controls }): J
       </div>
       {isOpen && (
         <>
-          {[...block.notes, ...block.assumptions].map((note) => (
+          {[...block.notes, ...block.assumptions, ...(notesOn?.(block) ?? [])].map((note) => (
             <p key={note} class="remark">
               <Prose text={note} />
             </p>
@@ -55,6 +59,7 @@ function Block({ block, controls }: { block: PlanBlock; controls: Controls }): J
             <Graph
               nodes={block.nodes}
               selected={block.nodes.find((node) => nodeKey(node) === view.selected)?.id}
+              noteOn={noteOn}
               onSelect={select}
             />
           )}

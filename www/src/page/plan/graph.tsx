@@ -1,54 +1,113 @@
 // One block's operators as a graph, with shapes on the edges.
 
-import type { JSX } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { createContext, type JSX } from "preact";
+import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import type { PlanNode } from "../../engine/hopscotch.js";
-import { counted } from "../format.js";
-import { type Box, LINE_HEIGHT, layOut, shapeOf } from "./layout.js";
+import { counted, linesOf, times } from "../format.js";
+import type { Box, Layout, Note } from "./layout.js";
+import { useLayout } from "./use-layout.js";
 
-/** Laying out more would hold up the page, so it waits to be asked. */
-const MAX_NODES = 300;
+/** Drawing more would hold up the page, so it waits to be asked. */
+const MAX_NODES = 400;
+/** A wide graph shrinks this far to fit, and then scrolls. */
+const LEAST_SCALE = 0.6;
+/** As in layout.ts, which only the worker loads. */
+const LINE_HEIGHT = 15;
+
+/** While a view is exported, all of it is drawn. */
+export const Exporting = createContext(false);
 
 interface Props {
   nodes: PlanNode[];
   selected?: number;
+  noteOn?: (node: PlanNode) => Note | undefined;
   onSelect: (node: PlanNode) => void;
 }
 
-/** A plan may have hundreds of graphs, so each is laid out only while it is near the screen. */
+function listing(nodes: PlanNode[]): string {
+  const line = ({ id, label, arguments: given, shape, outputs }: PlanNode): string => {
+    const inputs = given.map(({ name, node, constant }) => `${name ? `${name}=` : ""}${constant ?? `%${node}`}`);
+    return `%${id} = ${label}${given.length ? `(${inputs.join(", ")})` : ""}${shape && ` : ${shape}`}${outputs.length ? ` -> ${outputs.join(", ")}` : ""}`;
+  };
+  return nodes.map(line).join("\n");
+}
+
+/** A plan may have hundreds of graphs, so each is drawn only while it is near the screen. */
 export function Graph(props: Props): JSX.Element {
-  const frame = useRef<HTMLDivElement>(null);
-  const [away, setAway] = useState<{ height: number } | undefined>({
-    height: 30 + 12 * Math.min(props.nodes.length, 30),
-  });
+  const { nodes, selected, noteOn } = props;
+  const [frame, isExporting] = [useRef<HTMLDivElement>(null), useContext(Exporting)];
+  const [isNear, setNear] = useState(false);
+  const lastHeight = useRef(30 + 12 * Math.min(nodes.length, 30));
   const [asked, setAsked] = useState(false);
   useEffect(() => {
     const watch = (entries: IntersectionObserverEntry[]): void => {
-      for (const { isIntersecting, boundingClientRect } of entries)
-        setAway(isIntersecting ? undefined : { height: boundingClientRect.height });
+      const isNear = entries.at(-1)?.isIntersecting ?? false;
+      // It keeps its room while it is away, so that nothing jumps.
+      if (!isNear && frame.current) lastHeight.current = frame.current.offsetHeight;
+      setNear(isNear);
     };
-    const observer = new IntersectionObserver(watch, { root: frame.current?.closest(".scroll"), rootMargin: "400px" });
+    const observer = new IntersectionObserver(watch, {
+      root: frame.current?.closest(".scroll"),
+      rootMargin: "300px",
+    });
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
-  }, []);
-  const waits = props.nodes.length > MAX_NODES && !asked;
-  const isAway = away && props.selected === undefined;
+  }, [frame]);
+  const waits = nodes.length > MAX_NODES && !asked && !isExporting;
+  const isWanted = !waits && (isNear || isExporting || selected !== undefined);
+  const drawn = (node: PlanNode) => ({
+    id: node.id,
+    kind: node.kind,
+    label: node.label,
+    arguments: node.arguments,
+    shape: node.shape,
+    outputs: node.outputs,
+    note: noteOn?.(node)?.text,
+  });
+  const { layout, isCurrent } = useLayout(isWanted ? nodes.map(drawn) : undefined);
+
   return (
-    <div class="graph" ref={frame} style={isAway ? away : {}}>
+    <div
+      class={isWanted && !isCurrent ? "graph pending" : "graph"}
+      ref={frame}
+      style={waits || (isWanted && layout) ? {} : { height: `${lastHeight.current}px` }}
+      data-listing={isExporting ? listing(nodes) : undefined}
+    >
       {waits && (
         <button type="button" onClick={() => setAsked(true)}>
-          Draw {counted(props.nodes.length, "operator")}
+          Draw {counted(nodes.length, "operator")}
         </button>
       )}
-      {!waits && !isAway && <Drawing {...props} />}
+      {isWanted && layout && <Drawing {...props} layout={layout} />}
+      {isWanted && layout === null && <pre>{listing(nodes)}</pre>}
     </div>
   );
 }
 
-function Drawing({ nodes, selected, onSelect }: Props): JSX.Element {
-  const { width, height, boxes, edges } = useMemo(() => layOut(nodes), [nodes]);
+function Drawing({ nodes, selected, noteOn, onSelect, layout }: Props & { layout: Layout }): JSX.Element {
+  const [{ width, height, boxes, edges }, byId] = [layout, new Map(nodes.map((node) => [node.id, node]))];
+  const operator = (box: Box): JSX.Element | undefined => {
+    const node = byId.get(box.id);
+    return (
+      node && (
+        <Operator
+          key={box.id}
+          {...{ box, node, onSelect }}
+          mark={noteOn?.(node)?.mark}
+          isSelected={box.id === selected}
+        />
+      )
+    );
+  };
   return (
-    <svg width={width} height={height} aria-label={`A graph of ${counted(nodes.length, "operator")}`}>
+    // biome-ignore lint/a11y/useSemanticElements: SVG has no fieldset.
+    <svg
+      width={width}
+      viewBox={`0 0 ${width} ${height}`}
+      style={{ minWidth: `${LEAST_SCALE * width}px` }}
+      role="group"
+      aria-label={`A graph of ${counted(nodes.length, "operator")}`}
+    >
       {edges.map(({ from, to, path }) => (
         <path key={`${from} ${to}`} d={path} class={from === selected || to === selected ? "edge near" : "edge"} />
       ))}
@@ -60,23 +119,19 @@ function Drawing({ nodes, selected, onSelect }: Props): JSX.Element {
             </text>
           ),
       )}
-      {boxes.map((box) => (
-        <Operator key={box.node.id} box={box} isSelected={box.node.id === selected} onSelect={onSelect} />
-      ))}
+      {boxes.map(operator)}
     </svg>
   );
 }
 
-function Operator({
-  box,
-  isSelected,
-  onSelect,
-}: {
+interface OperatorProps extends Pick<Props, "onSelect">, Pick<Note, "mark"> {
   box: Box;
+  node: PlanNode;
   isSelected: boolean;
-  onSelect: Props["onSelect"];
-}): JSX.Element {
-  const { node, title, details, x, y, width, height } = box;
+}
+
+function Operator({ box, node, mark, isSelected, onSelect }: OperatorProps): JSX.Element {
+  const { title, details, x, y, width, height } = box;
   const element = useRef<SVGGElement>(null);
   useEffect(() => {
     if (isSelected) element.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -85,22 +140,31 @@ function Operator({
     // biome-ignore lint/a11y/useSemanticElements: SVG has no button element.
     <g
       ref={element}
-      class={`node ${node.kind}`}
+      class={`node ${node.kind} ${mark ?? ""}`}
       transform={`translate(${x},${y - height / 2})`}
       role="button"
       tabindex={0}
       aria-pressed={isSelected}
-      aria-label={`${node.label} ${shapeOf(node)}`}
+      aria-label={[title, ...details.map(({ text }) => text), times(node.shape)].join(" ")}
+      data-lines={linesOf(node.place, node.trace)}
       onClick={() => onSelect(node)}
       onKeyDown={({ key }) => key === "Enter" && onSelect(node)}
     >
+      <rect
+        class="halo"
+        x={-width / 2 - 3}
+        y={-3}
+        width={width + 6}
+        height={height + 6}
+        rx={node.kind === "variable" ? 15 : 8}
+      />
       <rect x={-width / 2} width={width} height={height} rx={node.kind === "variable" ? 12 : 5} />
       <text class="title" y={16}>
-        {title}
+        {`${title} `}
       </text>
       {details.map(({ text, kind }, line) => (
         <text key={kind} class={kind} y={15 + LINE_HEIGHT * (line + 1)}>
-          {text}
+          {`${text} `}
         </text>
       ))}
     </g>

@@ -6,14 +6,23 @@ import type { PlanNode } from "../../engine/hopscotch.js";
 /** Of the monospaced fonts in plan.css. */
 const TITLE_CHARACTER = 7.3;
 const DETAIL_CHARACTER = 6.4;
-export const LINE_HEIGHT = 15;
+const LINE_HEIGHT = 15;
 const MAX_CHARACTERS = 34;
 
+/** What a view adds to an operator. The text says what the mark does, for those who cannot tell colours apart. */
+export interface Note {
+  text?: string;
+  mark?: "hot" | "added" | "removed";
+}
+
+/** All that a layout depends on. */
+export type Drawn = Pick<PlanNode, "id" | "kind" | "label" | "arguments" | "shape" | "outputs"> & { note?: string };
+
 export interface Box {
-  node: PlanNode;
+  id: number;
   title: string;
   /** Its constant arguments, and where its value goes. */
-  details: { text: string; kind: "constants" | "outputs" }[];
+  details: { text: string; kind: "constants" | "outputs" | "note" }[];
   x: number;
   y: number;
   width: number;
@@ -36,9 +45,9 @@ export interface Layout {
 
 const cut = (text: string): string => (text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS - 1)}…` : text);
 
-export const shapeOf = (node: PlanNode): string => node.shape.replaceAll(" x ", "×");
+const shapeOf = (node: Drawn): string => node.shape.replaceAll(" x ", "×");
 
-function boxOf(node: PlanNode): Box {
+function boxOf(node: Drawn): Box {
   const constants = node.arguments.filter((argument) => argument.constant !== undefined);
   const isInfix = node.arguments.length === 2 && /^\W+$/.test(node.label);
   const [left, right] = node.arguments.map(({ constant }) => (isInfix && constant ? cut(constant) : ""));
@@ -56,9 +65,10 @@ function boxOf(node: PlanNode): Box {
       text: cut(`→ ${node.outputs.join(", ")}${node.kind === "constant" ? "" : ` : ${shapeOf(node)}`}`),
     });
   }
+  if (node.note) details.push({ kind: "note", text: cut(node.note) });
   const width =
     16 + Math.max(14, title.length * TITLE_CHARACTER, ...details.map(({ text }) => text.length * DETAIL_CHARACTER));
-  return { node, title, details, x: 0, y: 0, width, height: 9 + LINE_HEIGHT * (1 + details.length) };
+  return { id: node.id, title, details, x: 0, y: 0, width, height: 9 + LINE_HEIGHT * (1 + details.length) };
 }
 
 /** A curve through the points, which leaves and meets each of them vertically. */
@@ -71,9 +81,9 @@ function pathThrough(points: { x: number; y: number }[]): string {
   return steps.join(" ");
 }
 
-export function layOut(nodes: PlanNode[]): Layout {
+export function layOut(nodes: Drawn[]): Layout {
   const graph = new dagre.graphlib.Graph().setGraph({ ranksep: 22, nodesep: 14, edgesep: 10, marginx: 8, marginy: 6 });
-  const boxes = new Map(nodes.map((node) => [node.id, boxOf(node)]));
+  const boxes = new Map(nodes.map((node) => [node.id, { ...boxOf(node), node }]));
   const links: { from: Box; to: Box; text: string }[] = [];
   for (const box of boxes.values()) {
     graph.setNode(String(box.node.id), box);
@@ -91,14 +101,14 @@ export function layOut(nodes: PlanNode[]): Layout {
   }
   dagre.layout(graph);
   const edges = links.map(({ from, to, text }): Edge => {
-    const { points = [], x = 0, y = 0 } = graph.edge(String(from.node.id), String(to.node.id));
+    const { points = [], x = 0, y = 0 } = graph.edge(String(from.id), String(to.id));
     const bends = points.slice(1, -1);
     const port = (box: Box, toward = box.x, side: number) => {
       const reach = box.width / 2 - 8;
       return { x: box.x + Math.max(-reach, Math.min(reach, (toward - box.x) / 3)), y: box.y + (side * box.height) / 2 };
     };
     const path = pathThrough([port(from, bends[0]?.x, 1), ...bends, port(to, bends.at(-1)?.x, -1)]);
-    return { from: from.node.id, to: to.node.id, path, label: text ? { text, x, y } : undefined };
+    return { from: from.id, to: to.id, path, label: text ? { text, x, y } : undefined };
   });
   const { width = 0, height = 0 } = graph.graph();
   return { width, height, boxes: [...boxes.values()], edges };

@@ -1,14 +1,15 @@
-// Share links: `#v1.` and the workspace as JSON, deflated, in base64url. No server sees any of it.
+// Share links: `#v2.` and the workspace as JSON, deflated, in base64url. No server sees any of it.
 
-import { sanitize, type Workspace } from "./workspace.js";
+import { sanitize, type Workspace } from "../workspace.js";
 
-const VERSION = 1;
+/** Version 1 held a script, its arguments and a view, under the same names. */
+const VERSION = 2;
 /** A few kilobytes can inflate to gigabytes. */
 const MAX_BYTES = 8 << 20;
 
 export async function toFragment(workspace: Workspace): Promise<string> {
   const json = new Blob([JSON.stringify(workspace)]);
-  if (json.size > MAX_BYTES) throw new Error(`A link can hold a script of at most ${MAX_BYTES >> 20} MiB.`);
+  if (json.size > MAX_BYTES) throw new Error(`A link can hold at most ${MAX_BYTES >> 20} MiB.`);
   const deflated = await new Response(json.stream().pipeThrough(new CompressionStream("deflate"))).bytes();
   return `#v${VERSION}.${deflated.toBase64({ alphabet: "base64url", omitPadding: true })}`;
 }

@@ -1,0 +1,37 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Drawn, Layout } from "./layout.js";
+
+const MAX_CACHED = 400;
+
+const worker = new Worker(new URL("./layout-worker.ts", import.meta.url), { type: "module" });
+const waiting: ((layout: Layout | null) => void)[] = [];
+worker.onmessage = ({ data }: MessageEvent<Layout | null>) => waiting.shift()?.(data);
+
+/** An edit leaves most blocks as they were. */
+const cache = new Map<string, Promise<Layout | null>>();
+
+function layOut(key: string): Promise<Layout | null> {
+  const layout =
+    cache.get(key) ??
+    new Promise<Layout | null>((resolve) => {
+      waiting.push(resolve);
+      worker.postMessage(key);
+    });
+  if (cache.size > MAX_CACHED) cache.clear();
+  cache.set(key, layout);
+  return layout;
+}
+
+/** The last layout stays until the new one is there. It is `null` if there can be none. */
+export function useLayout(nodes: Drawn[] | undefined): { layout?: Layout | null; isCurrent: boolean } {
+  const key = nodes && JSON.stringify(nodes);
+  const [latest, setLatest] = useState<{ key: string; layout: Layout | null }>();
+  useEffect(() => {
+    let isWanted = true;
+    if (key) layOut(key).then((layout) => isWanted && setLatest({ key, layout }));
+    return () => {
+      isWanted = false;
+    };
+  }, [key]);
+  return { layout: latest?.layout, isCurrent: latest?.key === key };
+}

@@ -1,0 +1,43 @@
+// Using the page, for the tests, the benchmark and the screenshot.
+
+import { expect } from "@playwright/test";
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const editor = (page) => page.getByRole("textbox", { name: "DML script" });
+export const output = (page) => page.getByRole("region", { name: "Output" });
+export const view = (page) => page.locator(".explanation > .view");
+
+export async function open(page, url) {
+  await page.goto(url);
+  await expect(button(page, "Run")).toBeEnabled({ timeout: 30_000 });
+}
+
+export async function run(page, script) {
+  await editor(page).fill(script);
+  await button(page, "Run").click();
+}
+
+export async function openExample(page, label) {
+  await page.getByLabel("Open", { exact: true }).selectOption({ label });
+}
+
+export async function runToEnd(page) {
+  await button(page, "Run").click();
+  await expect(output(page).getByRole("status")).toContainText("Finished", { timeout: 30_000 });
+}
+
+export async function share(page) {
+  await button(page, "Share").click();
+  const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
+  await button(page.getByRole("dialog"), "Close").click();
+  return link;
+}
+
+export async function addFile(page, name, content) {
+  await page.locator("input[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+}
+
+export async function downloaded(page, control) {
+  const [download] = await Promise.all([page.waitForEvent("download"), control.click()]);
+  return Buffer.concat(await (await download.createReadStream()).toArray());
+}

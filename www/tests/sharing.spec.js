@@ -1,0 +1,192 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "@playwright/test";
+import puppeteer from "puppeteer-core";
+import {
+  addFile,
+  button,
+  downloaded,
+  editor,
+  open,
+  openExample,
+  output,
+  run,
+  runToEnd,
+  share,
+  view,
+} from "./playground.js";
+import { serveSite } from "./site.js";
+
+let site;
+test.beforeAll(async () => {
+  site = await serveSite({ prefix: "/some/folder/" });
+});
+test.afterAll(() => site.close());
+
+const elsewhere = async (browser) => (await browser.newContext()).newPage();
+
+const SCRIPT = `source("helpers.dml") as h
+X = read("big.csv", format="csv")
+print(max(X %*% t(X) %*% X) + h::twice($n))`;
+
+/** A workspace with something of everything in it. */
+async function prepare(page) {
+  await open(page, site.url);
+  await addFile(page, "helpers.dml", "twice = function(Double x) return (Double y) { y = 2 * x }");
+  await addFile(page, "big.csv", "1,2,3\n".repeat(6000));
+  await page.getByLabel("Script arguments").fill("n=7");
+  await editor(page).fill(SCRIPT);
+  await page.getByRole("button", { name: /^max / }).click();
+  await button(page, "Passes").click();
+  await page.getByText(/^All \d+ switches/).click();
+  await page
+    .locator("details")
+    .getByRole("checkbox", { name: /fuse-gram/ })
+    .click();
+  await expect(page.locator(".worth")).toContainText("times as long");
+  await page.getByRole("button", { name: /^rewrite/ }).click();
+  await runToEnd(page);
+}
+
+async function expectEverything(page) {
+  await expect(view(page).getByRole("heading")).toContainText("rewrite, round");
+  await expect(page.locator(".worth")).toContainText("Without fuse-gram");
+  await expect(page.getByLabel("Script arguments")).toHaveValue("n=7");
+  await expect(button(page, "helpers.dml")).toBeVisible();
+  await button(page, "Plan").click();
+  await expect(page.locator('.node[aria-pressed="true"]')).toContainText("max");
+  await expect(page.locator(".plan")).toContainText("6000×3");
+  await button(page, "Profile").click();
+  await expect(view(page).getByRole("row", { name: /^read/ })).toContainText("6000×3");
+  await expect(output(page)).toContainText("Nothing runs until you press Run.");
+}
+
+test("a link restores everything, and large data as its sizes", async ({ page, browser }) => {
+  await prepare(page);
+  await button(page, "Share").click();
+  await expect(page.getByRole("dialog")).toContainText("big.csv is left out. Its dimensions travel");
+  await page.keyboard.press("Escape");
+  const reader = await elsewhere(browser);
+  await open(reader, await share(page));
+  await expectEverything(reader);
+  await expect(reader.locator(".inputs")).toContainText("sizes only");
+  await addFile(reader, "big.csv", "1,1\n");
+  await runToEnd(reader);
+  await expect(output(reader)).toContainText("16.0");
+});
+
+test("small data travels only if asked", async ({ page, browser }) => {
+  await open(page, site.url);
+  await addFile(page, "small.csv", "20,22\n");
+  await editor(page).fill('print(sum(read("small.csv", format="csv")))');
+  await button(page, "Share").click();
+  await expect(page.getByRole("dialog")).toContainText("small.csv is left out");
+  await page.getByRole("checkbox", { name: /Include my data/ }).click();
+  await expect(page.getByRole("dialog")).not.toContainText("left out");
+  const reader = await elsewhere(browser);
+  await open(reader, await page.getByRole("textbox", { name: "Link" }).inputValue());
+  await runToEnd(reader);
+  await expect(output(reader)).toContainText("42.0");
+});
+
+test("a zip imports again, with its data", async ({ page, browser }) => {
+  await prepare(page);
+  await button(page, "Share").click();
+  const reader = await elsewhere(browser);
+  await open(reader, site.url);
+  await addFile(reader, "work.zip", await downloaded(page, button(page, "Zip")));
+  await expectEverything(reader);
+  await runToEnd(reader);
+  await addFile(reader, "broken.zip", "PK");
+  await expect(reader.getByRole("alert")).toContainText("broken.zip was not opened");
+});
+
+test("a link of format version 2 and a zip of version 1 open whole", async ({ page }) => {
+  await open(page, site.url + readFileSync("tests/samples/link-v2.txt", "utf8").trim());
+  await expectEverything(page);
+  await openExample(page, "Linear regression");
+  await addFile(page, "work.zip", readFileSync("tests/samples/workspace-v1.zip"));
+  await expectEverything(page);
+});
+
+test("exports keep text as text", async ({ page }) => {
+  await open(page, site.url);
+  await editor(page).fill('print("<script>```\\n# " + sum(rand(rows=3, cols=4)))');
+  await expect(page.locator(".plan")).toContainText("3×4");
+  await button(page, "Share").click();
+  const [svg, png, markdown] = [
+    await downloaded(page, button(page, "SVG")),
+    await downloaded(page, button(page, "PNG")),
+    await downloaded(page, button(page, "Markdown")),
+  ];
+  const parsed = await page.evaluate((text) => {
+    const image = new DOMParser().parseFromString(text, "image/svg+xml");
+    return [image.querySelectorAll("script, parsererror").length, image.querySelector(".graph").textContent];
+  }, String(svg));
+  expect(parsed).toEqual([0, expect.stringMatching(/3×4.*<script>/)]);
+  expect([png.toString("latin1", 1, 4), png.length > 10_000]).toEqual(["PNG", true]);
+  expect(String(markdown)).toMatch(/\n````\n%\d+ = rand\(rows=3, cols=4\) : 3 x 4\n.*<script>.*\n````\n/s);
+});
+
+test("a host without headers gets threads, works offline, and never serves stale code", async ({ page }) => {
+  const extra = {};
+  const plain = await serveSite({ isolated: false, prefix: "/play/", extra });
+  await open(page, plain.url);
+  await expect(page.locator(".threads")).toHaveText(/^([2-9]|\d\d) threads$/);
+  await expect.poll(() => page.evaluate(async () => Boolean(await caches.match("./")))).toBe(true);
+  extra["index.html"] = "<h1>A newer release</h1>";
+  await page.reload();
+  await expect(page.getByRole("heading")).toHaveText("A newer release");
+  plain.close();
+  await open(page, plain.url);
+  await run(page, "print(6 * 7)");
+  await expect(output(page)).toContainText("42");
+  await expect(page.locator(".threads")).toBeVisible();
+});
+
+test("a frame in another site runs, and Stop works there", async ({ page }) => {
+  await open(page, site.url);
+  await editor(page).fill('print("framed")\nwhile (TRUE) {}');
+  const address = (await share(page)).replace("#", "?embed#");
+  const blog = await serveSite({
+    isolated: false,
+    extra: { "post.html": `<iframe src="${address}" width="900" height="500"></iframe>` },
+  });
+  await page.goto(`${blog.url}post.html`);
+  const frame = page.frameLocator("iframe");
+  await expect(frame.locator(".limited")).toContainText("1 thread");
+  await expect(button(frame, "Open in full")).toBeVisible();
+  await button(frame, "Run").click();
+  await expect(output(frame)).toContainText("framed");
+  await button(frame, "Stop").click();
+  await expect(frame.getByRole("status")).toHaveText("Stopped");
+  blog.close();
+});
+
+// Playwright drives only its own build of Firefox.
+test("Firefox opens a link, runs it on threads, and shares it back", async ({ page }) => {
+  await open(page, site.url);
+  await editor(page).fill("R = matrix(0, 400, 1)\nparfor (i in 1:400) for (j in 1:i * 10) R[i] = j\nprint(sum(R))");
+  await button(page, "Parallel").click();
+  const firefox = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX });
+  try {
+    const tab = await firefox.newPage();
+    const shows = (selector, text) =>
+      tab.waitForFunction(
+        (selector, text) => document.querySelector(selector)?.textContent.includes(text),
+        { timeout: 60_000 },
+        selector,
+        text,
+      );
+    await tab.goto(await share(page));
+    await shows(".tree", "parfor");
+    await tab.click(".toolbar .primary");
+    await shows(".output", "802000.0");
+    await shows(".tree", " workers");
+    await tab.click(".toolbar button:last-of-type");
+    const link = await (await tab.waitForSelector("dialog input")).evaluate((input) => input.value);
+    await open(page, link);
+    await expect(page.locator(".timeline .iterations").first()).toBeVisible();
+  } finally {
+    await firefox.close();
+  }
+});

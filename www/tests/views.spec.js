@@ -1,0 +1,180 @@
+import { readdirSync, readFileSync } from "node:fs";
+import AxeBuilder from "@axe-core/playwright";
+import { expect, test } from "@playwright/test";
+import { addFile, button, downloaded, editor, open, openExample, output, run, runToEnd, view } from "./playground.js";
+import { serveSite } from "./site.js";
+
+let site;
+test.beforeAll(async () => {
+  site = await serveSite();
+});
+test.afterAll(() => site.close());
+test.beforeEach(({ page }) => open(page, site.url));
+
+const selection = (page) => page.evaluate(() => document.querySelector(".cm-activeLineGutter").textContent);
+const word = (page, text) => editor(page).getByText(text, { exact: true }).first();
+
+test("the editor completes, explains, hints and goes to definitions", async ({ page }) => {
+  await editor(page).fill(`X = rand(rows=900, cols=800); R = matrix(0, 50, 1)
+for (i in 1:50) R[i] = max(exp(X * i))
+task fit { b = lmDS(X=X, y=X[, 1], verbose=FALSE) }
+print(sum(b) + sum(R))
+`);
+  await expect(page.locator('.cm-line[data-shape="800×1"]')).toContainText("b = lmDS");
+  await expect(page.locator(".cm-lintRange-info").first()).toContainText("for");
+  await expect(page.locator(".mark.stall").last()).toHaveAttribute("title", "May wait for b");
+  await expect(page.locator(".mark.costly").first()).toHaveAttribute("title", /for ≈/);
+  await word(page, "exp").hover();
+  await expect(page.locator(".card")).toContainText(/e to the power.*exp gives 900×800, ≈/);
+  await editor(page).press("Control+End");
+  await page.keyboard.type("kmeansP");
+  await expect(page.getByRole("option").filter({ hasText: "kmeansPredict(X: matrix, C: matrix)" })).toBeVisible();
+  await page.keyboard.press("Escape");
+  await word(page, "lmDS").click({ modifiers: ["Control"] });
+  await expect(button(page, "lmDS.dml (library)")).toHaveAttribute("aria-pressed", "true");
+  await expect(editor(page)).toContainText("m_lmDS = function");
+});
+
+test("several files", async ({ page }) => {
+  page.on("dialog", (dialog) => dialog.accept("helpers.dml"));
+  await button(page, "New file").click();
+  await editor(page).fill("twice = function(Double x) return (Double y) { y = 2 * x }");
+  await button(page, "main.dml").click();
+  await run(page, 'source("helpers.dml") as h\nprint(h::twice(21))');
+  await expect(output(page)).toContainText("42.0");
+  await page.reload();
+  await button(page, "helpers.dml").click();
+  await expect(editor(page)).toContainText("y = 2 * x");
+});
+
+test("the plan: search, both links with the source through inlining, and instructions", async ({ page }) => {
+  await openExample(page, "Inlining opens the way for other rules");
+  await button(page, "Plan").click();
+  await expect(page.getByRole("button", { name: /^sumOfProducts/ })).toBeVisible();
+  await page.getByLabel("Find an operator").fill("sumof");
+  await page.keyboard.press("Enter");
+  await expect(page.locator(".details")).toContainText(/sumOfProducts.*line 8.*line 13/);
+  await page.getByRole("button", { name: /^rand/ }).first().click();
+  await expect.poll(() => selection(page)).toMatch(/1[12]/);
+  await word(page, "agreement").click();
+  await word(page, "trace").click();
+  await expect(page.locator('.node[aria-label^="sumOfProducts"] .halo')).not.toHaveCSS("fill", "none");
+  await expect(page.locator('.node[aria-label^="rand"] .halo').first()).toHaveCSS("fill", "none");
+  await button(page, "Zoom in").click();
+  await expect(page.locator(".plan > div")).toHaveCSS("zoom", "1.25");
+  await button(page, "Instructions").click();
+  await expect(view(page)).toContainText(/= sumOfProducts\(take/);
+});
+
+test("passes: a diff as text and as a graph, and what a switch is worth", async ({ page }) => {
+  await openExample(page, "The order of a chain of products");
+  await expect(view(page)).toContainText("grouped the factors as (1 (2 3))");
+  await expect(page.locator(".diff .removed").first()).toContainText("3000 x 3000");
+  await button(page, "Graph").click();
+  await expect(page.locator(".node.removed")).toHaveAttribute("aria-label", "%*% − gone 3000×3000");
+  await expect(page.locator(".node.added")).toHaveAttribute("aria-label", "%*% + new 200×1");
+  await page.getByRole("checkbox", { name: /order-products/ }).click();
+  await expect(page.locator(".worth")).toContainText(
+    /Without order-products: ≈ .* in place of .*, \d\d+ times as long/,
+  );
+  await button(page, "Turn all on").click();
+  await button(page, "Decisions").click();
+  await expect(view(page).getByRole("heading", { name: "order-products" })).toBeVisible();
+});
+
+test("calls: versions, sizes at the calls and recursion", async ({ page }) => {
+  await openExample(page, "One function, called in two ways");
+  await expect(view(page).getByRole("row", { name: /smooth#2/ })).toContainText("20×5000");
+  await expect(view(page)).toContainText("direct recursion");
+  await expect(view(page)).toContainText("smooth is one of 2 versions");
+  await page.getByRole("button", { name: /^smooth#2/ }).click();
+  await expect(page.getByRole("button", { name: /^rowMeans/ })).toBeVisible();
+});
+
+test("profile: measured beside estimated, and recompilations", async ({ page }) => {
+  await openExample(page, "Sizes that only the run reveals");
+  await runToEnd(page);
+  await expect(view(page).getByRole("row", { name: /removeEmpty/ })).toContainText(/\d{4}×100 \(planned: \?×100\)/);
+  await expect(view(page).locator("details")).toContainText("grouped the factors");
+  await button(view(page), "rand").click();
+  await expect(page.locator('.node[aria-pressed="true"]')).toContainText(/took .*≈/);
+});
+
+test("parallel: regions, choices and a timeline", async ({ page }) => {
+  await openExample(page, "A pipeline of tasks");
+  await expect(page.locator(".tree")).toContainText(/main.*task simulate.*a leaf.*task score/);
+  await runToEnd(page);
+  await expect(page.locator(".timeline .task").first()).toBeVisible();
+  await expect(page.locator(".timeline .stall")).not.toHaveCount(0);
+  await openExample(page, "A parallel bootstrap");
+  await runToEnd(page);
+  await expect(page.locator(".tree")).toContainText(/runs on \d+ workers.*writes means in place/);
+});
+
+test("compare: a pinned plan beside the edited one", async ({ page }) => {
+  await editor(page).fill("X = rand(rows=50, cols=4)\nprint(max(exp(X)))");
+  await button(page, "Compare").click();
+  await button(page, "Pin this plan").click();
+  await editor(page).fill("X = rand(rows=50, cols=4)\nprint(max(sqrt(X)))");
+  await expect(page.getByRole("region", { name: /^Pinned at/ }).locator(".node.removed")).toContainText("exp");
+  await expect(page.getByRole("region", { name: "Now" }).locator(".node.added")).toContainText("sqrt");
+});
+
+test("variables: a long table, charts, and a download that a spreadsheet cannot run", async ({ page }) => {
+  await button(page, "Variables").click();
+  await run(page, 'X = matrix(seq(1, 2000000), 1000000, 2)\nF = as.frame("=1+1")\nn = 7');
+  await expect(view(page).getByRole("row").nth(1)).toHaveText("112");
+  await page.locator(".grid").evaluate((grid) => grid.scrollTo(0, grid.scrollHeight));
+  await expect(view(page).getByRole("cell", { name: "2000000" })).toBeInViewport();
+  expect(await view(page).getByRole("row").count()).toBeLessThan(100);
+  for (const [mode, name] of [
+    ["Heat map", /heat map/],
+    ["Lines", /line for each/],
+    ["Scatter", /scatter/],
+  ]) {
+    await button(page, mode).click();
+    await expect(view(page).getByRole("img", { name })).toBeVisible();
+  }
+  await page.getByRole("button", { name: /^F frame/ }).click();
+  expect(String(await downloaded(page, button(page, "Download")))).toContain(`"'=1+1"`);
+});
+
+test("a dropped table gets a preview, and a line that reads it", async ({ page }) => {
+  await editor(page).fill("print(toString(F))");
+  await addFile(page, "towns.csv", "\ufefftown;code;people\r\nÅre;01;3200\r\n\r\nUlm;02;128000\r\n");
+  await expect(page.getByLabel("Separator")).toHaveValue(";");
+  await page.getByLabel("Type of code").selectOption("text");
+  await button(page, "Insert this line").click();
+  await runToEnd(page);
+  await expect(output(page)).toContainText(/Ulm 02 128000/);
+});
+
+for (const colorScheme of ["light", "dark"]) {
+  test(`every example opens, and axe finds nothing serious in ${colorScheme}`, async ({ page }) => {
+    await page.emulateMedia({ colorScheme });
+    const check = async (where) => {
+      await expect(view(page).locator(".pending")).toHaveCount(0);
+      const { violations } = await new AxeBuilder({ page }).analyze();
+      const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+      expect
+        .soft(
+          serious.flatMap(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
+          where,
+        )
+        .toEqual([]);
+    };
+    for (const file of readdirSync("examples")) {
+      await openExample(page, /^# (.*)\./.exec(readFileSync(`examples/${file}`, "utf8"))[1]);
+      if (file.includes("refused"))
+        await expect(page.getByRole("list", { name: "Problems" })).toContainText("iteration");
+      else await runToEnd(page);
+      await check(file);
+    }
+    for (const tab of ["Decisions", "Compare"]) {
+      await button(page, tab).click();
+      await check(tab);
+    }
+    await button(page, "Share").click();
+    await check("Share");
+  });
+}
