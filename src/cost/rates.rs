@@ -56,7 +56,7 @@ impl Rates {
         let used = (threads as f64).min(work.parts).min(chunks.floor()).max(1.0);
         // Threads share the memory's bandwidth long before they share anything else.
         let efficiency = match work.rate {
-            Rate::Read | Rate::Stream => 0.3,
+            Rate::Read | Rate::Stream | Rate::Random => 0.3,
             Rate::Gather | Rate::Aggregate => 0.1,
             _ => 0.05,
         };

@@ -40,6 +40,7 @@ pub enum Role {
     General,
     Unary(UnaryOp),
     Binary(BinaryOp),
+    Choose,
     ReadCell,
     Assign,
 }

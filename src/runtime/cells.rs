@@ -1,4 +1,4 @@
-//! Reading and writing one cell without the general operator. Each gives `None`, having changed
+//! Reading, writing and choosing one value without the general operator. Each gives `None`, having changed
 //! nothing, unless the case is the plain one.
 
 use super::code::{Application, Operand, Operator};
@@ -26,6 +26,19 @@ impl<'r> Machine<'r> {
         let value = matrix
             .get(position(self.peek(frame, row), matrix.rows())?, position(self.peek(frame, col), matrix.cols())?);
         self.set(frame, cell.outputs[0]?, value.into());
+        Some(())
+    }
+
+    #[inline]
+    pub fn choose(&mut self, frame: &Frame<'r, '_>, choice: &Application<Operator>) -> Option<()> {
+        let [Value::Scalar(test), Value::Scalar(then), Value::Scalar(otherwise)] =
+            [0, 1, 2].map(|at| self.peek(frame, choice.inputs[at]))
+        else {
+            return None;
+        };
+        let chosen = Some(if test.to_boolean().ok()? { then } else { otherwise })
+            .filter(|_| then.scalar_type() == otherwise.scalar_type())?;
+        self.set(frame, choice.outputs[0]?, Value::Scalar(chosen.clone()));
         Some(())
     }
 

@@ -87,6 +87,8 @@ pub enum Instruction {
     /// Reads or writes one cell of a dense matrix directly. On anything else, falls back to the operator.
     ReadCell(Box<Application<Operator>>),
     WriteCell(Box<Application<Operator>>),
+    /// An `ifelse`: directly, between scalars of one type.
+    Choose(Box<Application<Operator>>),
     Apply(Box<Application<Operator>>),
     /// An `assign` to the parfor result in this slot.
     Patch(Box<Application<Slot>>),
@@ -197,6 +199,7 @@ impl Code {
                 | Instruction::ReadCell(general)
                 | Instruction::WriteCell(general)
                 | Instruction::Peek(_, general)
+                | Instruction::Choose(general)
                 | Instruction::Columns(general)
                 | Instruction::Apply(general) => {
                     apply(general.target.primitive.name, &general.inputs, &general.outputs)

@@ -174,9 +174,11 @@ impl<'r> Machine<'r> {
                 }
                 Instruction::ReadCell(general) if self.read_cell(&frame, general).is_some() => {}
                 Instruction::WriteCell(general) if self.write_cell(&frame, general).is_some() => {}
+                Instruction::Choose(general) if self.choose(&frame, general).is_some() => {}
                 Instruction::Columns(general) if self.read_columns(&frame, general).is_some() => {}
                 Instruction::Peek(slot, general) if self.peek_in_place(&frame, *slot, general)? => {}
                 Instruction::ReadCell(application)
+                | Instruction::Choose(application)
                 | Instruction::Columns(application)
                 | Instruction::Peek(_, application)
                 | Instruction::WriteCell(application)

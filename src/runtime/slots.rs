@@ -213,6 +213,7 @@ impl Allocation<'_, '_> {
                 Instruction::WriteCell(general)
             }
             _ if node.info.is_matrix() => Instruction::Apply(general),
+            (Role::Choose, _, [Some(_)]) => Instruction::Choose(general),
             (Role::Unary(op), &[input], &[Some(output)]) => Instruction::Unary { op, input, output, general },
             (Role::Binary(op), &[a, b], &[Some(output)]) => Instruction::Binary { op, inputs: [a, b], output, general },
             _ => Instruction::Apply(general),

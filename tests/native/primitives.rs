@@ -219,7 +219,10 @@ fn agree(a: &Value, b: &Value, zero_rule: bool) -> bool {
 /// Calls `check` with the arguments and the outcome of each trial. It says what is wrong, if anything.
 fn for_each_trial(check: impl Fn(&Primitive, &mut Arguments, &[Value], &Result<Value, Fault>) -> Option<String>) {
     let computes = |primitive: &&Primitive| {
-        primitive.supported && !matches!(primitive.effect(|_| &Info::Any), Effect::Reads | Effect::Stops)
+        // A formula's inputs are checked by the rule that makes it. `optimizer::fusion` tests those.
+        primitive.supported
+            && !primitive.name.starts_with("fused")
+            && !matches!(primitive.effect(|_| &Info::Any), Effect::Reads | Effect::Stops)
     };
     let mut failures = String::new();
     for primitive in ops::all().iter().filter(computes) {

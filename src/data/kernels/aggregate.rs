@@ -30,7 +30,7 @@ impl Aggregate {
             Aggregate::Product => values.iter().fold(unless_zeros(1.0), |product, value| product * value) + 0.0,
             Aggregate::Variance | Aggregate::StandardDeviation => {
                 let mean = summation::sum(values) / count;
-                let squares = summation::sum_pairs(values, values, |value, _| (value - mean) * (value - mean));
+                let squares = summation::sum_moments(values, values, |value, _| (value - mean) * (value - mean));
                 self.spread(squares + zeros as f64 * mean * mean, count)
             }
         }

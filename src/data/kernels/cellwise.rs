@@ -12,20 +12,31 @@ use std::sync::Arc;
 type Transform<'a> = &'a (dyn Fn(&mut [f64]) + Sync);
 
 pub fn unary(op: UnaryOp, matrix: Arc<Matrix>) -> Result<Matrix> {
+    map(matrix, &|cells| update_each(op, cells))
+}
+
+pub(super) fn update_each(op: UnaryOp, cells: &mut [f64]) {
     struct Each<'a>(&'a mut [f64]);
     impl UnaryTask for Each<'_> {
         fn run(self, formula: impl Fn(f64) -> f64) {
             self.0.iter_mut().for_each(|cell| *cell = formula(*cell) + 0.0);
         }
     }
-    map(matrix, &|cells| op.dispatch(Each(cells)))
+    op.dispatch(Each(cells));
+}
+
+/// `cells = cells op other`, or `other op cells` when swapped.
+pub(super) fn update(op: BinaryOp, cells: &mut [f64], other: Other<'_>, swapped: bool) {
+    match (op, &other) {
+        (BinaryOp::Power, Other::Constant(2.0)) if !swapped => cells.iter_mut().for_each(|cell| *cell *= *cell),
+        _ => op.dispatch(Update { cells, other, swapped }),
+    }
 }
 
 pub fn matrix_with_scalar(op: BinaryOp, matrix: Arc<Matrix>, scalar: f64) -> Result<Matrix> {
     match op {
         BinaryOp::Multiply if scalar == 0.0 => Matrix::zeros(matrix.rows(), matrix.cols()),
-        BinaryOp::Power if scalar == 2.0 => map(matrix, &|cells| cells.iter_mut().for_each(|cell| *cell *= *cell)),
-        _ => map(matrix, &|cells| op.dispatch(Update { cells, other: Other::Constant(scalar), swapped: false })),
+        _ => map(matrix, &|cells| update(op, cells, Other::Constant(scalar), false)),
     }
 }
 
@@ -180,14 +191,13 @@ fn matches(column: &[f64], row: &[f64]) -> Result<Sparse> {
     })
 }
 
-/// `cells = cells op other`, or `other op cells` when swapped.
 struct Update<'a> {
     cells: &'a mut [f64],
     other: Other<'a>,
     swapped: bool,
 }
 
-enum Other<'a> {
+pub(super) enum Other<'a> {
     Constant(f64),
     /// Starts over when it runs out.
     Repeated(&'a [f64]),

@@ -10,6 +10,7 @@ pub mod convolution;
 pub mod cumulative;
 pub mod decompose;
 pub mod distribution;
+pub mod formula;
 pub mod fourier;
 pub mod index;
 pub mod normalize;

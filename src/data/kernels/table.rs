@@ -1,6 +1,6 @@
 //! Counting and aggregating by label. Labels count from 1 and are truncated.
 
-use super::summation::{Sum, sum, sum_pairs};
+use super::summation::{Sum, sum, sum_moments, sum_pairs};
 use crate::data::text::double;
 use crate::data::{Dense, MAX_DIMENSION, Matrix, Result, Sparse, ensure, fault};
 
@@ -124,7 +124,7 @@ pub fn covariance(x: &[f64], y: &[f64], weights: Observed<'_>) -> f64 {
     let (count, moment) = match weights {
         Observed::All(weight) => {
             let (mean_x, mean_y) = (sum(x) / x.len() as f64, sum(y) / y.len() as f64);
-            (weight * x.len() as f64, weight * sum_pairs(x, y, |x, y| (x - mean_x) * (y - mean_y)))
+            (weight * x.len() as f64, weight * sum_moments(x, y, |x, y| (x - mean_x) * (y - mean_y)))
         }
         Observed::Each(weights) => {
             let count = sum(weights);

@@ -139,11 +139,19 @@ pub fn define(all: &mut Registry) {
         "ifelse(test: scalar|matrix, then: any, otherwise: any)",
         "`then` where `test` holds, and `otherwise` elsewhere. Under a scalar test, only the chosen one is evaluated.",
     )
+    .role(Role::Choose)
     .shape(|[test, then, otherwise]| choice_shape(test, then, otherwise))
     .eval(|[test, then, otherwise]| choose(&test, then, otherwise));
 }
 
 fn define_binary(primitive: &mut Primitive, op: BinaryOp) -> &mut Primitive {
+    if op == BinaryOp::Divide {
+        // Dividing is slower than memory.
+        primitive.cost(|inputs, result| {
+            crate::ops::work::touching_all(inputs, result)
+                .map(|work| crate::ops::Work { units: 1.5 * work.units, ..work })
+        });
+    }
     if matches!(op, BinaryOp::Power | BinaryOp::Remainder) {
         primitive.cost(move |inputs, result| match inputs[1].double() {
             Some(2.0) if op == BinaryOp::Power => crate::ops::work::touching_all(inputs, result),
@@ -172,7 +180,7 @@ fn unary_shape(op: UnaryOp, x: &Info) -> Info {
     }
 }
 
-fn unary(op: UnaryOp, x: Value) -> Result<Value> {
+pub fn unary(op: UnaryOp, x: Value) -> Result<Value> {
     match x {
         Value::Scalar(scalar) => op.on_scalar(&scalar).map(Value::Scalar),
         _ => cellwise::unary(op, x.into_matrix()?).map(Value::from),

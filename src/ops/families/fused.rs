@@ -31,7 +31,7 @@ pub fn define(all: &mut Registry) {
         .shape(|[x]| product(x.shape().transposed(), x.shape()))
         .cost(|inputs, _| {
             product_work(inputs[0].shape().transposed(), inputs[0].shape())
-                .map(|work| Work { units: work.units * if inputs[0].cols() < Some(64) { 1.0 } else { 0.75 }, ..work })
+                .map(|work| Work { units: work.units * 0.55, ..work })
         })
         .eval(|[x]| product::gram(x.matrix()?));
 

@@ -9,6 +9,7 @@ mod distributions;
 mod effects;
 mod einsum;
 pub mod files;
+mod formulas;
 mod frames;
 mod fused;
 mod generators;
@@ -45,6 +46,7 @@ const FAMILIES: &[Family] = &[
     ("Linear algebra", algebra::define),
     ("Linear algebra", einsum::define),
     ("Linear algebra", fused::define),
+    ("Linear algebra", formulas::define),
     ("Statistics", statistics::define),
     ("Distributions", distributions::define),
     ("Fourier transforms", signals::define),

@@ -61,16 +61,12 @@ fn of_aggregate(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
 
 fn past_scaling(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
     let scaled = operand(dag, root)?;
-    // A modest constant cannot bring a sum back from overflow, nor meet the zero rule.
-    let is_modest = |id: NodeId| {
-        dag.info(id).text().is_none() && dag.info(id).double().is_some_and(|factor| (1e-9..1e9).contains(&factor.abs()))
-    };
     let (operator, [x, factor]) = match (dag.matches_unshared(scaled, "*"), dag.matches_unshared(scaled, "/")) {
-        (Some([factor, x]), _) if is_modest(factor) => ("*", [x, factor]),
+        (Some([factor, x]), _) if dag.is_modest(factor) => ("*", [x, factor]),
         (Some(operands), _) => ("*", operands),
         (_, operands) => ("/", operands?),
     };
-    (is_modest(factor) && dag.info(x).is_matrix()).then(|| {
+    (dag.is_modest(factor) && dag.info(x).is_matrix()).then(|| {
         let (sum, zero) = (
             dag.add(dag.name(root), &[x]),
             (dag.name(root) == "sum" && dag.info(factor).double() < Some(0.0)).then(|| dag.literal(0.0)),

@@ -3,13 +3,15 @@
 use super::{Rewriter, Rule};
 use crate::ir::NodeId;
 
+/// Tried before the general formulas.
+pub const CHAINS: &[Rule] = &[Rule {
+    name: "fuse-product-chain",
+    doc: "`t(X) %*% (w * (X %*% v))` takes one pass over `X`, with or without `w`.",
+    roots: &["%*%"],
+    apply: product_chain,
+}];
+
 pub const RULES: &[Rule] = &[
-    Rule {
-        name: "fuse-product-chain",
-        doc: "`t(X) %*% (w * (X %*% v))` takes one pass over `X`, with or without `w`.",
-        roots: &["%*%"],
-        apply: product_chain,
-    },
     Rule {
         name: "fuse-gram",
         doc: "`t(X) %*% X` is symmetric, so about half of it is computed.",

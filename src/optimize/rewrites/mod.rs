@@ -5,6 +5,7 @@
 
 mod aggregates;
 mod chains;
+mod formulas;
 mod fusion;
 mod identities;
 mod products;
@@ -38,7 +39,7 @@ pub struct Rule {
 pub fn rules(phase: Phase) -> impl Iterator<Item = &'static Rule> {
     let groups: &[&[Rule]] = match phase {
         Phase::Simplify => &[identities::RULES, sampling::RULES, products::RULES, aggregates::RULES, chains::RULES],
-        Phase::Fuse => &[fusion::RULES],
+        Phase::Fuse => &[fusion::CHAINS, formulas::RULES, fusion::RULES],
     };
     groups.iter().copied().flatten()
 }

@@ -29,6 +29,12 @@ pub const RULES: &[Rule] = &[
         apply: slice_of_product,
     },
     Rule {
+        name: "scale-after-product",
+        doc: "`(-A) %*% B` and `(A * c) %*% B` can scale the product, where that is smaller.",
+        roots: &["%*%"],
+        apply: scale_after_product,
+    },
+    Rule {
         name: "diagonal-product",
         doc: "A product with `diag(v)` scales rows or columns.",
         roots: &["%*%"],
@@ -83,6 +89,23 @@ fn slice_of_product(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> 
         let all = dag.absent();
         let columns = if by_columns { dag.add("index", &[b, all, all, column, last_column]) } else { b };
         dag.add("%*%", &[rows, columns])
+    })
+}
+
+fn scale_after_product(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
+    let (operands, cells) = (dag.inputs::<2>(root)?, dag.info(root).shape().cells()?);
+    let unscaled = |operand: NodeId| match (dag.matches_unshared(operand, "negate"), dag.matches_unshared(operand, "*"))
+    {
+        (Some([x]), _) => Some((x, None)),
+        (_, Some([factor, x] | [x, factor])) if dag.is_modest(factor) => Some((x, Some(factor))),
+        _ => None,
+    };
+    let is_larger = |side: &usize| dag.info(operands[*side]).stored_cells() > Some(2.0 * cells as f64);
+    let (side, (x, factor)) = (0..2).filter(is_larger).find_map(|side| Some((side, unscaled(operands[side])?)))?;
+    let product = dag.add("%*%", &if side == 0 { [x, operands[1]] } else { [operands[0], x] });
+    Some(match factor {
+        Some(factor) => dag.add("*", &[product, factor]),
+        None => dag.add("negate", &[product]),
     })
 }
 

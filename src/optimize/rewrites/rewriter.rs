@@ -18,6 +18,8 @@ pub struct Rewriter<'a, 'c> {
     /// Of the node on offer.
     origin: Origin,
     pub only_feeds_a_product: bool,
+    /// Its one user may take it into a formula.
+    pub only_feeds_a_formula: bool,
     /// The variables that only ever hold one `matrix(value, rows, cols)`.
     fills: &'a FxHashMap<VarId, f64>,
     context: &'a mut Context<'c>,
@@ -82,6 +84,7 @@ fn rewrite(
         since_effect: 0,
         origin,
         only_feeds_a_product: false,
+        only_feeds_a_formula: false,
         fills,
         context,
         detail: None,
@@ -92,12 +95,23 @@ fn rewrite(
         .filter(|node| node.is("%*%"))
         .flat_map(|node| &node.inputs)
         .for_each(|input| feeds_product[input.index()] = true);
+    let mut feeds_formula = vec![false; old.nodes.len()];
+    for node in &old.nodes {
+        let is_cellwise = super::formulas::word(node, |input| old.nodes[input].info.is_given()).is_some();
+        let is_chain = node.is("%*%") && old.nodes[node.inputs[0]].is("t") && node.info.cols() == Some(1);
+        for &input in &node.inputs {
+            feeds_formula[input.index()] |= node.is("sum")
+                || is_chain
+                || is_cellwise && old.nodes[input].info.shape().dims() == node.info.shape().dims();
+        }
+    }
     for (position, node) in old.nodes.iter().enumerate() {
         let id = rewriter.push(
             Node { inputs: node.inputs.iter().map(|input| moved[input.index()]).collect(), ..node.clone() },
             counts[position],
         );
         rewriter.only_feeds_a_product = feeds_product[position] && counts[position] == 1;
+        rewriter.only_feeds_a_formula = feeds_formula[position] && counts[position] == 1;
         // A node of which nothing is known may be going to fail, and is left to do so.
         let candidates = if let Op::Primitive(primitive) = node.op
             && node.info != Info::Any
@@ -173,6 +187,12 @@ impl Rewriter<'_, '_> {
             Op::Read { variable, checked: false } => self.fills.get(&variable).copied(),
             _ => fill_of(&self.dag, self.node(id)),
         }
+    }
+
+    /// Whether it is a constant that cannot bring a sum back from overflow, nor meet the zero rule.
+    pub fn is_modest(&self, id: NodeId) -> bool {
+        self.info(id).text().is_none()
+            && self.info(id).double().is_some_and(|factor| (1e-9..1e9).contains(&factor.abs()))
     }
 
     pub fn inputs<const N: usize>(&self, id: NodeId) -> Option<[NodeId; N]> {

@@ -67,6 +67,8 @@ const GROWING_MATRICES: &[&str] = &[
     "«product:«product:t({!kr})·%*%·{!kr}»·%*%·{rc}»",
     "({rc} + sum(«product:t(G)·%*%·G»))",
     "cumsum({rc})",
+    "«product:(-{rk})·%*%·({kc} * 2)»",
+    "({rc} + «product:t({!kr})·%*%·({k1} - abs(«product:{!kr}·%*%·{r1}») * 2)»)",
 ];
 
 const SCALARS: &[&str] = &[

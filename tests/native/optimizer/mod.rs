@@ -1,4 +1,5 @@
 mod analysis;
+mod fusion;
 mod generator;
 mod passes;
 mod random_programs;

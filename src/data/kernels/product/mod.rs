@@ -12,12 +12,12 @@ pub use sampled::{cells_at, product_at, scatter};
 pub use transposed::{chain, gram, left_transposed, right_transposed};
 
 #[cfg(not(target_arch = "wasm32"))]
-use native::add_product;
+use native::{add_gram, add_product};
 #[cfg(target_arch = "wasm32")]
-use packed::add_product;
+use packed::{add_gram, add_product};
 
 use super::chunks;
-use super::summation::{add_scaled, dot};
+use super::summation::{add_scaled, add_scaled_rows, dot};
 use crate::data::{Dense, Matrix, Result};
 use faer::MatRef;
 use rayon::prelude::*;
@@ -51,16 +51,26 @@ pub fn dense(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Result<Dense> {
     if rows == 1 {
         return Ok(by_vector(right.transpose(), row_of(left, 0))?.reshaped(1, cols));
     }
+    along_depth((rows, cols), depth, &|cells, start, length| {
+        add_product(cells, left.subcols(start, length), right.subrows(start, length))
+    })
+}
+
+/// The sum of what `add(cells, start, length)` adds for each stretch of the inner dimension.
+fn along_depth(
+    (rows, cols): (usize, usize),
+    depth: usize,
+    add: &(dyn Fn(&mut [f64], usize, usize) + Sync),
+) -> Result<Dense> {
     let mut result = Dense::zeros(rows, cols)?;
     if depth < 2 * DEEP || result.cells().len() > MAX_DEEP_RESULT {
-        add_product(result.cells_mut(), left, right);
+        add(result.cells_mut(), 0, depth);
         return Ok(result);
     }
     let size = DEEP.max(depth.div_ceil(MAX_DEEP_PARTS));
     let part = |index: usize| {
         let (start, mut cells) = (index * size, vec![0.0; rows * cols]);
-        let length = size.min(depth - start);
-        add_product(&mut cells, left.subcols(start, length), right.subrows(start, length));
+        add(&mut cells, start, size.min(depth - start));
         cells
     };
     let parts: Vec<Vec<f64>> = (0..depth.div_ceil(size)).into_par_iter().map(part).collect();
@@ -84,7 +94,7 @@ fn by_vector(matrix: MatRef<'_, f64>, vector: &[f64]) -> Result<Dense> {
     // The matrix is stored by columns: add them up, scaled.
     let parts = chunks::map_ranges(depth, rows.min(512), &|columns| {
         let mut sum = vec![0.0; rows];
-        columns.for_each(|col| add_scaled(&mut sum, vector[col], row_of(matrix.transpose(), col)));
+        add_scaled_rows(&mut sum, &vector[columns.clone()], |at| row_of(matrix.transpose(), columns.start + at));
         sum
     });
     let mut result = Dense::zeros(rows, 1)?;

@@ -28,8 +28,20 @@ pub fn add_product(out: &mut [f64], left: MatRef<'_, f64>, right: MatRef<'_, f64
             let mut left_panels = Vec::new();
             for (index, band) in cells.chunks_mut(BAND.saturating_mul(cols)).enumerate() {
                 pack(left.submatrix(first + index * BAND, start, band.len() / cols, depth), &mut left_panels);
-                add_band(band, cols, depth, &left_panels, &right_panels);
+                add_band(band, cols, depth, &left_panels, &right_panels, None);
             }
+        });
+    }
+}
+
+/// `out += t(matrix) * matrix`, at least on and above the diagonal. Both operands are the same panels.
+pub fn add_gram(out: &mut [f64], matrix: MatRef<'_, f64>) {
+    let (size, mut panels) = (matrix.ncols(), Vec::new());
+    for start in (0..matrix.nrows()).step_by(DEPTH) {
+        let depth = DEPTH.min(matrix.nrows() - start);
+        pack(matrix.subrows(start, depth).transpose(), &mut panels);
+        chunks::for_blocks(out, size, BAND, &|first, band| {
+            add_band(band, size, depth, &panels[first / TILE * depth..], &panels, Some(first))
         });
     }
 }
@@ -37,10 +49,14 @@ pub fn add_product(out: &mut [f64], left: MatRef<'_, f64>, right: MatRef<'_, f64
 /// Lays out each group of four rows as one panel of steps, padded with zeros.
 fn pack(matrix: MatRef<'_, f64>, panels: &mut Vec<Step>) {
     let (rows, depth) = matrix.shape();
-    panels.clear();
     panels.resize(rows.div_ceil(TILE) * depth, [0.0; TILE]);
+    panels[rows / TILE * depth..].fill([0.0; TILE]);
     if matrix.col_stride() == 1 {
-        for row in 0..rows {
+        for (index, panel) in panels.chunks_exact_mut(depth).take(rows / TILE).enumerate() {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|row| &row_of(matrix, index * TILE + row)[..depth]);
+            (0..depth).for_each(|at| panel[at] = [a[at], b[at], c[at], d[at]]);
+        }
+        for row in rows / TILE * TILE..rows {
             let panel = &mut panels[row / TILE * depth..][..depth];
             panel.iter_mut().zip(row_of(matrix, row)).for_each(|(step, value)| step[row % TILE] = *value);
         }
@@ -53,10 +69,12 @@ fn pack(matrix: MatRef<'_, f64>, panels: &mut Vec<Step>) {
     }
 }
 
-fn add_band(band: &mut [f64], cols: usize, depth: usize, left: &[Step], right: &[Step]) {
+/// Given the band's first row, it leaves out the tiles below the diagonal.
+fn add_band(band: &mut [f64], cols: usize, depth: usize, left: &[Step], right: &[Step], top: Option<usize>) {
     for (index, right) in right.chunks_exact(depth).enumerate() {
         let first_col = index * TILE;
-        for (rows, left) in band.chunks_mut(TILE * cols).zip(left.chunks_exact(depth)) {
+        let tiles = top.map_or(usize::MAX, |top| (index + 1).saturating_sub(top / TILE));
+        for (rows, left) in band.chunks_mut(TILE * cols).zip(left.chunks_exact(depth)).take(tiles) {
             let tile = multiply_panels(left, right);
             for (row, sums) in rows.chunks_exact_mut(cols).zip(&tile) {
                 match row[first_col..].first_chunk_mut::<TILE>() {

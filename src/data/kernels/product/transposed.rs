@@ -1,14 +1,11 @@
 //! Products with a transposed operand, which is read where it lies.
 
-use super::{dense, multiply};
+use super::{add_gram, along_depth, dense, multiply};
 use crate::data::kernels::chunks;
 use crate::data::kernels::reorganize::{transpose_dense, transpose_sparse};
 use crate::data::kernels::summation::{add_scaled, dot};
 use crate::data::{Dense, Matrix, Result};
 
-/// A symmetric product is computed in at most this many bands, each from its diagonal on.
-const BANDS: usize = 5;
-const MIN_BAND: usize = 32;
 /// The largest result of which each part of a sum may have its own copy.
 const MAX_PARTIAL_CELLS: u64 = 1 << 15;
 
@@ -71,16 +68,14 @@ pub fn right_transposed(left: &Matrix, right: &Matrix) -> Result<Matrix> {
 
 /// `t(matrix) %*% matrix`
 pub fn gram(matrix: &Matrix) -> Result<Matrix> {
-    let (size, bands) = (matrix.cols(), (matrix.cols() / MIN_BAND).min(BANDS));
-    let (Matrix::Dense(cells), 2..) = (matrix, bands) else { return left_transposed(matrix, matrix) };
-    let (mut result, edge) =
-        (Dense::zeros(size, size)?, |band: usize| if band == bands { size } else { size / bands / 4 * 4 * band });
-    for (top, bottom) in (0..bands).map(|band| (edge(band), edge(band + 1))) {
-        let part = dense(cells.view().subcols(top, bottom - top).transpose(), cells.view().subcols(top, size - top))?;
-        for row in top..bottom {
-            result.row_mut(row)[row..].copy_from_slice(&part.row(row - top)[row - top..]);
-            (row + 1..size).for_each(|col| result.row_mut(col)[row] = part.get(row - top, col - top));
-        }
+    let (Matrix::Dense(cells), 1.., size @ 2..) = (matrix, matrix.rows(), matrix.cols()) else {
+        return left_transposed(matrix, matrix);
+    };
+    let mut result = along_depth((size, size), cells.rows(), &|out, start, length| {
+        add_gram(out, cells.view().subrows(start, length))
+    })?;
+    for row in 1..size {
+        (0..row).for_each(|col| result.row_mut(row)[col] = result.get(col, row));
     }
     Ok(result.into())
 }

@@ -1,0 +1,35 @@
+//! Fused operators give what the single ones give, at sizes that span blocks and threads.
+
+use crate::support::*;
+
+const FORMULAS: [(&str, &str); 6] = [
+    ("fused", "max(abs(X - c) * r - (Y > c) / 4, 2 - X ^ 2)"),
+    ("fused", "(c + r) * X"),
+    ("fused", "1 / (0 * -t(t(X) + 1) + (X == 7))"),
+    ("fusedSum", "as.matrix(sum((X - Y) ^ 2 + r))"),
+    ("fusedSum", "as.matrix(sum(big + (X - X)))"),
+    ("fusedChain", "t(X) %*% (c - abs(X %*% t(r)) * 2)"),
+];
+
+#[test]
+fn on_dense_inputs_and_on_those_that_turn_out_sparse() {
+    for ((rows, cols), sparsity) in
+        [(3001, 37), (2, 70_001), (70_001, 2), (33, 512)].into_iter().flat_map(|dims| [(dims, 1.0), (dims, 0.01)])
+    {
+        for (operator, formula) in FORMULAS {
+            let script = format!(
+                "X = round(9 * rand(rows={rows}, cols={cols}, sparsity={sparsity} * sum(seq(1, 1)), seed=1))
+                Y = round(9 * rand(rows={rows}, cols={cols}, seed=2)); c = Y[, 1]; r = Y[1, ]
+                big = Y; big[1, 1] = 1e17; big[{rows}, {cols}] = -1e17
+                R = {formula}
+                print(sum(R == 1 / 0) + \" \" + sum(min(R, 1e9) * matrix(seq(1, length(R)) %% 5, nrow(R), ncol(R))) + max(R))"
+            );
+            let [fused, plain] = ["", "all"].map(|disabled| TestHost::default().run(&script, &without(disabled), 2));
+            assert!(
+                fused.outcome.profile.operators.iter().any(|own| own.name == operator && own.place.line == 4),
+                "{script}"
+            );
+            assert_eq!(fused.output(), plain.output(), "{script}");
+        }
+    }
+}
