@@ -3,8 +3,9 @@
 use super::PlanEstimate;
 use crate::cost::{Estimate, FunctionCost};
 use crate::diagnostic::Place;
-use crate::ir::{Block, Control, Dag, Function, NodeId, Op, Program, text};
+use crate::ir::{Block, Control, Function, NodeId, Op, Origin, Program, text};
 use crate::resolve::Sources;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 #[derive(Debug, Serialize)]
@@ -60,6 +61,9 @@ pub struct PlanNode {
     /// The calls through which it was inlined, innermost first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<Place>,
+    /// For a special operator, the other lines whose work it does.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub absorbed: Vec<Place>,
 }
 
 /// Another node, or a constant.
@@ -117,7 +121,7 @@ impl Describer<'_> {
             kind,
             region: self.regions[id],
             place: Place::new(block.origin.span, self.sources),
-            nodes: self.nodes(&block.dag, roles, &cost.nodes),
+            nodes: self.nodes(block, roles, &cost.nodes),
             estimate: cost.total.into(),
             assumptions: cost.assumptions.clone(),
             notes: self.notes(block),
@@ -145,7 +149,27 @@ impl Describer<'_> {
         std::iter::once(proof.to_string()).chain(merges).chain(ignored).chain(files).chain(marks).collect()
     }
 
-    fn nodes(&self, dag: &Dag, roles: &[&str], estimates: &[Estimate]) -> Vec<PlanNode> {
+    /// By the origin of each operator that is left: the places of those before fusion that only it needed.
+    fn absorbed<'b>(&self, block: &'b Block) -> FxHashMap<&'b Origin, Vec<Place>> {
+        let Some(unfused) = &block.unfused else { return FxHashMap::default() };
+        let mut absorbed: FxHashMap<_, Vec<Place>> =
+            block.dag.nodes.iter().map(|node| (&node.origin, Vec::new())).collect();
+        let mut owners: Vec<Option<&Origin>> = vec![None; unfused.nodes.len()];
+        for (position, node) in unfused.nodes.iter().enumerate().rev().filter(|(_, node)| !node.op.is_leaf()) {
+            let is_left = absorbed.contains_key(&node.origin);
+            let Some(owner) = is_left.then_some(&node.origin).or(owners[position]) else { continue };
+            node.inputs.iter().for_each(|input| owners[input.index()] = Some(owner));
+            let [own, owners] = [&node.origin, owner].map(|origin| Place::with_trace(origin, self.sources).0);
+            let places = absorbed.entry(owner).or_default();
+            if places.iter().chain([&owners]).all(|known| (&known.file, known.line) != (&own.file, own.line)) {
+                places.push(own);
+            }
+        }
+        absorbed
+    }
+
+    fn nodes(&self, block: &Block, roles: &[&str], estimates: &[Estimate]) -> Vec<PlanNode> {
+        let (dag, absorbed) = (&block.dag, self.absorbed(block));
         let mut outputs = vec![Vec::new(); dag.nodes.len()];
         dag.writes.iter().for_each(|&(variable, value)| {
             outputs[value.index()].push(self.function.variables[variable].name.to_string())
@@ -181,6 +205,7 @@ impl Describer<'_> {
                 callee,
                 place,
                 trace,
+                absorbed: absorbed.get(&node.origin).cloned().unwrap_or_default(),
             })
         };
         outputs.into_iter().enumerate().filter_map(describe).collect()

@@ -35,6 +35,7 @@ async function prepare(page) {
   await addFile(page, "big.csv", "1,2,3\n".repeat(6000));
   await page.getByLabel("Script arguments").fill("n=7");
   await editor(page).fill(SCRIPT);
+  await expect(page.locator(".plan")).toContainText("6000×3");
   await page.getByRole("button", { name: /^max / }).click();
   await button(page, "Passes").click();
   await page.getByText(/^All \d+ switches/).click();

@@ -25,7 +25,7 @@ print(sum(b) + sum(R))
   await expect(page.locator(".mark.stall").last()).toHaveAttribute("title", "May wait for b");
   await expect(page.locator(".mark.costly").first()).toHaveAttribute("title", /for ≈/);
   await word(page, "exp").hover();
-  await expect(page.locator(".card")).toContainText(/e to the power.*exp gives 900×800, ≈/);
+  await expect(page.locator(".card")).toContainText(/e to the power.*fused gives 900×800, ≈/);
   await editor(page).press("Control+End");
   await page.keyboard.type("kmeansP");
   await expect(page.getByRole("option").filter({ hasText: "kmeansPredict(X: matrix, C: matrix)" })).toBeVisible();
@@ -64,6 +64,14 @@ test("the plan: search, both links with the source through inlining, and instruc
   await expect(page.locator(".plan > div")).toHaveCSS("zoom", "1.25");
   await button(page, "Instructions").click();
   await expect(view(page)).toContainText(/= sumOfProducts\(take/);
+});
+
+test("a fused operator lights up from each line that it took in", async ({ page }) => {
+  await editor(page).fill("X = rand(rows=90, cols=80)\nY = sqrt(X)\nprint(max(abs(Y - X)))");
+  await page.getByRole("button", { name: /^fused/ }).click();
+  await expect(page.locator(".details")).toContainText(/line 3.*line 2/);
+  await word(page, "sqrt").click();
+  await expect(page.locator('.node[aria-label^="fused"] .halo')).not.toHaveCSS("fill", "none");
 });
 
 test("passes: a diff as text and as a graph, and what a switch is worth", async ({ page }) => {

@@ -4,11 +4,11 @@ use crate::support::*;
 
 const FORMULAS: [(&str, &str); 6] = [
     ("fused", "max(abs(X - c) * r - (Y > c) / 4, 2 - X ^ 2)"),
-    ("fused", "(c + r) * X"),
+    ("fused", "(X + r) / (c + 1) * 8 > Y"),
     ("fused", "1 / (0 * -t(t(X) + 1) + (X == 7))"),
     ("fusedSum", "as.matrix(sum((X - Y) ^ 2 + r))"),
     ("fusedSum", "as.matrix(sum(big + (X - X)))"),
-    ("fusedChain", "t(X) %*% (c - abs(X %*% t(r)) * 2)"),
+    ("fusedChain", "t(X) %*% (c - abs(X %*% matrix(r, ncol(X), 1)) * 2)"),
 ];
 
 #[test]

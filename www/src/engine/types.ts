@@ -243,6 +243,8 @@ export interface PlanNode {
   place: Place;
   /** The calls through which it was inlined, innermost first. */
   trace?: Place[];
+  /** For a special operator, the other lines whose work it does. */
+  absorbed?: Place[];
 }
 
 /** Something that the optimizer did, or declined to do. */

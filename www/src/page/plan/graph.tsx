@@ -146,7 +146,7 @@ function Operator({ box, node, mark, isSelected, onSelect }: OperatorProps): JSX
       tabindex={0}
       aria-pressed={isSelected}
       aria-label={[title, ...details.map(({ text }) => text), times(node.shape)].join(" ")}
-      data-lines={linesOf(node.place, node.trace)}
+      data-lines={linesOf(node.place, [...(node.trace ?? []), ...(node.absorbed ?? [])])}
       onClick={() => onSelect(node)}
       onKeyDown={({ key }) => key === "Enter" && onSelect(node)}
     >

@@ -163,7 +163,7 @@ function Details({
       {nonzeros !== undefined && rows * cols > 0 && (
         <span class="remark">{Number(((100 * nonzeros) / (rows * cols)).toPrecision(2))}% non-zero</span>
       )}
-      {[node.place, ...(node.trace ?? [])].map((place) => (
+      {[node.place, ...(node.trace ?? []), ...(node.absorbed ?? [])].map((place) => (
         <PlaceLink key={place} place={place} showPlace={showPlace} />
       ))}
       {node.estimate && <Estimated estimate={node.estimate} />}
