@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 const ASSUMED_COUNT: f64 = 10.0;
 const FRAME_CELL_BYTES: f64 = 40.0;
 /// What compiling and calibrating leave behind.
-const TOUCHED_AT_START: f64 = 24e6;
+const TOUCHED_AT_START: f64 = 44e6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
@@ -117,7 +117,7 @@ impl Walk<'_> {
 
     fn block(&mut self, block: &Block) -> Estimate {
         let (position, live) = (self.blocks.len(), block.live.before.ones().map(|variable| self.held[variable]).sum());
-        let (own, nodes) = self.dag(&block.dag, live);
+        let (own, nodes) = self.dag(self.typical_dag(&block.dag).as_ref().unwrap_or(&block.dag), live);
         let mut assumptions = Vec::from_iter(
             own.assumed
                 .then(|| "operators of unknown size, and calls that cannot be followed, count as tiny".to_string()),
@@ -169,10 +169,10 @@ impl Walk<'_> {
         total
     }
 
-    /// And whether they are exact, and not taken at the middle of an outer loop.
-    fn iterations(&self, header: &Dag) -> (Option<Iterations>, bool) {
+    /// What is known of each node in the middle of the enclosing loops.
+    fn typical_infos(&self, dag: &Dag) -> Vec<Info> {
         let mut infos = Vec::<Info>::new();
-        for node in &header.nodes {
+        for node in &dag.nodes {
             infos.push(match node.op.read().and_then(|variable| self.typical.get(&variable)) {
                 Some(value) => Info::Constant(value.clone()),
                 None => node.info.refined(&infer(
@@ -181,6 +181,21 @@ impl Walk<'_> {
                 )),
             });
         }
+        infos
+    }
+
+    /// For a DAG whose sizes may follow from the counters, as those of a batch of rows do.
+    fn typical_dag(&self, dag: &Dag) -> Option<Dag> {
+        (!self.typical.is_empty() && dag.nodes.iter().any(|node| node.info.lacks_sizes())).then(|| {
+            let mut typical = dag.clone();
+            typical.nodes.iter_mut().zip(self.typical_infos(dag)).for_each(|(node, info)| node.info = info);
+            typical
+        })
+    }
+
+    /// And whether they are exact, and not taken at the middle of an outer loop.
+    fn iterations(&self, header: &Dag) -> (Option<Iterations>, bool) {
+        let infos = self.typical_infos(header);
         let [from, to, step] = [0, 1, 2].map(|at| &infos[header.outputs[at].index()]);
         let bounds = from.constant().zip(to.constant()).filter(|_| !step.is_given() || step.constant().is_some());
         (
@@ -204,7 +219,7 @@ impl Walk<'_> {
             };
             let is_cellwise =
                 node.op.primitive().is_some_and(|primitive| matches!(primitive.role, Role::Unary(_) | Role::Binary(_)));
-            let overwrites = is_cellwise
+            let overwrites = (is_cellwise || node.is("fused"))
                 && node
                     .inputs
                     .iter()

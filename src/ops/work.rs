@@ -106,7 +106,9 @@ pub fn touching_all(inputs: &[&Info], result: &Info) -> Option<Work> {
         }
         () => Rate::Stream,
     };
-    Some(rate.times(all().map(Info::stored_cells).sum::<Option<f64>>()?))
+    // Building a sparse result takes more than reading one.
+    let built = if result.shape().is_sparse() { 0.7 * result.stored_cells()? } else { 0.0 };
+    Some(rate.times(built + all().map(Info::stored_cells).sum::<Option<f64>>()?))
 }
 
 pub fn sorting(count: f64) -> Work {

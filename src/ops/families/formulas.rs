@@ -3,6 +3,7 @@
 
 use super::arithmetic::{binary, unary};
 use super::prelude::*;
+use crate::data::kernels::arithmetic::UnaryOp;
 use crate::data::kernels::formula::{Formula, Input};
 use crate::data::kernels::{aggregate::Aggregate, product};
 use crate::ops::Work;
@@ -49,7 +50,7 @@ pub fn define(all: &mut Registry) {
     .cost(|inputs, _| {
         Some(
             Rate::Read
-                .times(1.5 * inputs[1].stored_cells()? + 8.0 * work(inputs[0], Shape::column(inputs[1].rows()))?.units),
+                .times(1.5 * inputs[1].stored_cells()? + 1.5 * work(inputs[0], Shape::column(inputs[1].rows()))?.units),
         )
     })
     .eval_all(|arguments| {
@@ -81,13 +82,10 @@ fn shape(inputs: &[&Info]) -> Result<Shape> {
 }
 
 fn work(formula: &Info, shape: Shape) -> Option<Work> {
-    let weight = |word: &str| match word {
-        "sqrt" | "/" => 2.0,
-        "^" | "%%" => 1.0,
-        _ if word.len() > 2 && !["abs", "negate", "min", "max", "round", "floor", "ceil", "sign"].contains(&word) => {
-            20.0
-        }
-        _ => 0.5,
+    let weight = |word: &str| match UnaryOp::ALL.iter().find(|op| op.symbol() == word) {
+        Some(op) if op.is_transcendental() => 35.0,
+        _ if ["sqrt", "/"].contains(&word) => 2.0,
+        _ => 0.6,
     };
     Some(Rate::Stream.times(shape.cells()? as f64 * formula.text()?.split(' ').map(weight).sum::<f64>()))
 }

@@ -55,7 +55,7 @@ pub fn define(all: &mut Registry) {
     })
     .cost(|inputs, result| {
         let (draws, bands) = (result.stored_cells()? * if inputs[6].text() == Some("uniform") { 1.0 } else { 5.0 }, result.rows()?.div_ceil(1000));
-        let placing = if result.shape().is_sparse() { 20.0 } else { 1.0 };
+        let placing = if result.shape().is_sparse() { 20.0 } else { 1.3 };
         Some(Rate::Random.times(placing * draws).in_parts(bands as f64))
     })
     .eval_with(Effect::Random, |context, [rows, cols, min, max, sparsity, seed, pdf, lambda]| {

@@ -62,6 +62,17 @@ fn known_trip_counts_multiply_and_unknown_ones_are_labelled() {
 }
 
 #[test]
+fn a_batch_of_rows_is_estimated_at_its_size() {
+    let seconds = |rows: &str| {
+        let script = format!("X = rand(rows=9000, cols=500)\nfor (b in 0:9) print(max(X[{rows}, ] * b))");
+        let estimate = plan_without("", &script).functions[0].blocks[1].estimate;
+        assert!(!estimate.assumed);
+        estimate.seconds
+    };
+    assert!((8.0..11.0).contains(&(seconds("b * 900 + 1:b * 900 + 900") / seconds("b * 90 + 1:b * 90 + 90"))));
+}
+
+#[test]
 fn measured_rates_do_not_change_the_plan() {
     let script = "X = rand(rows=900, cols=30, sparsity=0.01)\nprint(max(X %*% t(X) %*% X %*% matrix(2, 30, 5)))";
     let ir = |unit_nanos| {
