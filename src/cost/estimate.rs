@@ -3,8 +3,7 @@
 use super::Rates;
 use crate::analysis::call_graph::{CallGraph, Recursion};
 use crate::analysis::sizes::infer;
-use crate::data::Scalar;
-use crate::ir::{Block, Control, Dag, Function, Iterations, Node, Op, Program, VarId};
+use crate::ir::{Block, Control, Dag, Function, Iterations, Node, Op, Program, VarId, Variable};
 use crate::ops::{Info, Role};
 use rustc_hash::FxHashMap;
 
@@ -66,6 +65,7 @@ pub fn estimate_function(function: &Function, callees: &[Option<Estimate>], rate
         touched: 0.0,
         held: vec![0.0; function.variables.len()],
         typical: FxHashMap::default(),
+        variables: &function.variables,
         blocks: Vec::new(),
     };
     function.parameters.iter().for_each(|port| walk.held[port.variable.index()] = bytes(&port.info));
@@ -105,8 +105,9 @@ struct Walk<'a> {
     held: Vec<f64>,
     /// The most that has been held so far.
     touched: f64,
-    /// The middle value of each enclosing loop's counter.
-    typical: FxHashMap<VarId, Scalar>,
+    /// The middle value of each enclosing loop's counter, and what follows for the carriers between split blocks.
+    typical: FxHashMap<VarId, Info>,
+    variables: &'a [Variable],
     blocks: Vec<BlockCost>,
 }
 
@@ -117,7 +118,8 @@ impl Walk<'_> {
 
     fn block(&mut self, block: &Block) -> Estimate {
         let (position, live) = (self.blocks.len(), block.live.before.ones().map(|variable| self.held[variable]).sum());
-        let (own, nodes) = self.dag(self.typical_dag(&block.dag).as_ref().unwrap_or(&block.dag), live);
+        let typical = self.typical_dag(&block.dag);
+        let (own, nodes) = self.dag(typical.as_ref().unwrap_or(&block.dag), live);
         let mut assumptions = Vec::from_iter(
             own.assumed
                 .then(|| "operators of unknown size, and calls that cannot be followed, count as tiny".to_string()),
@@ -148,8 +150,10 @@ impl Walk<'_> {
                         if iterations.is_some() { ", as in the middle of the loops around it" } else { "" }
                     )
                 }));
-                self.typical
-                    .extend(iterations.map(|iterations| (header.variable, iterations.value(iterations.count / 2))));
+                self.typical.extend(
+                    iterations
+                        .map(|iterations| (header.variable, Info::Constant(iterations.value(iterations.count / 2)))),
+                );
                 let (threads, workers) = (
                     self.threads,
                     if header.parallel.is_some() { (self.threads as f64).min(count).max(1.0) } else { 1.0 },
@@ -174,7 +178,7 @@ impl Walk<'_> {
         let mut infos = Vec::<Info>::new();
         for node in &dag.nodes {
             infos.push(match node.op.read().and_then(|variable| self.typical.get(&variable)) {
-                Some(value) => Info::Constant(value.clone()),
+                Some(info) => node.info.refined(info),
                 None => node.info.refined(&infer(
                     &node.op,
                     &node.inputs.iter().map(|input| &infos[input.index()]).collect::<Vec<_>>(),
@@ -185,10 +189,12 @@ impl Walk<'_> {
     }
 
     /// For a DAG whose sizes may follow from the counters, as those of a batch of rows do.
-    fn typical_dag(&self, dag: &Dag) -> Option<Dag> {
+    fn typical_dag(&mut self, dag: &Dag) -> Option<Dag> {
         (!self.typical.is_empty() && dag.nodes.iter().any(|node| node.info.lacks_sizes())).then(|| {
             let mut typical = dag.clone();
             typical.nodes.iter_mut().zip(self.typical_infos(dag)).for_each(|(node, info)| node.info = info);
+            let carried = dag.writes.iter().filter(|write| self.variables[write.0.index()].temporary);
+            self.typical.extend(carried.map(|&(variable, value)| (variable, typical.nodes[value].info.clone())));
             typical
         })
     }
