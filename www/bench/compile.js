@@ -1,9 +1,9 @@
 // How long a plan takes in Chromium: for `glm` beside SystemDS, and as a script grows.
 
+import { median } from "./median.js";
 import { runSystemDS } from "./systemds.js";
 
 const RUNS = 5;
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 const glm = (rows) => `X = rand(rows=${rows}, cols=10, seed=1)
 y = (X %*% rand(rows=10, cols=1, min=-1, seed=2)) > 0

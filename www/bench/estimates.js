@@ -1,5 +1,7 @@
 // The cost model's estimates beside the profile of a run, in Chromium.
 
+import { median } from "./median.js";
+
 const FACTOR = 2;
 const PAGES = 3;
 const LEAST_SECONDS = 0.001;
@@ -11,8 +13,6 @@ const spot = ({ file, line, column, endLine, endColumn }) =>
 const key = (name, place, trace = []) => [name, ...[place, ...trace].map(spot)].join(" ");
 const isClose = (ratio) => ratio <= FACTOR && ratio >= 1 / FACTOR;
 const rounded = (value) => Number(value.toPrecision(3));
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** For an average execution. Where the plan did not know the sizes, the recompiled one counts. */
 function estimated({ count, recompiledEstimate = 0 }, estimate, isFirstRun) {

@@ -1,6 +1,6 @@
 // A profile's operators beside the plan's estimates for them.
 
-import type { OperatorProfile, Plan, PlanNode, Profile } from "../../engine/hopscotch.js";
+import type { OperatorProfile, Place, Plan, PlanNode, Profile } from "../../engine/hopscotch.js";
 import { nodeKey } from "./keys.js";
 import { everyNode } from "./walk.js";
 
@@ -21,6 +21,10 @@ export interface Measurement {
 
 export const fullKey = (node: Pick<PlanNode, "label" | "place" | "trace">): string =>
   `${node.place.file} ${nodeKey(node)}`;
+
+export function parforAt(place: Place, profile?: Profile): Profile["parfors"][number] | undefined {
+  return profile?.parfors.find(({ file, line }) => file === place.file && line === place.line);
+}
 
 /** By `fullKey`, slowest first. */
 export function measure(plan: Plan, profile?: Profile): Map<string, Measurement> {

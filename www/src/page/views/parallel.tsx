@@ -12,6 +12,7 @@ import {
   Prose,
   type ShowPlace,
 } from "../format.js";
+import { parforAt } from "../plan/measurements.js";
 import { RunFirst, type ViewProps } from "./shared.js";
 
 const [WIDTH, LEFT, LANE, BAR] = [640, 64, 38, 22];
@@ -80,10 +81,7 @@ function Timeline({ profile, showPlace }: { profile: Profile; showPlace: ShowPla
 
 function RegionItem({ region, path, ...props }: { region: Region; path: Region[] } & ViewProps): JSX.Element {
   const { plan, profile, showPlace } = props;
-  const parfor =
-    region.kind === "parfor"
-      ? profile?.parfors.find(({ file, line }) => file === region.place.file && line === region.place.line)
-      : undefined;
+  const parfor = region.kind === "parfor" ? parforAt(region.place, profile) : undefined;
   const children = region.children.flatMap((id) => plan.regions[id] ?? []);
   // A region that several others may start is unfolded only under the first.
   const isUnfolded =

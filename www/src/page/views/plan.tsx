@@ -18,7 +18,7 @@ import { Blocks, type Controls } from "../plan/blocks.js";
 import { Canvas } from "../plan/canvas.js";
 import { blockKey, nodeKey } from "../plan/keys.js";
 import type { Note } from "../plan/layout.js";
-import { fullKey, type Measurement, measure } from "../plan/measurements.js";
+import { fullKey, type Measurement, measure, parforAt } from "../plan/measurements.js";
 import { everyNode } from "../plan/walk.js";
 import { FunctionMenu, functionNamed, modeOf, Pending, useOtherPlan, type ViewProps } from "./shared.js";
 
@@ -43,10 +43,7 @@ export function PlanView(props: ViewProps): JSX.Element {
   if (!shown) return <Pending />;
 
   const choices = ({ kind, place }: PlanBlock): string[] => {
-    const parfor =
-      kind === "parfor"
-        ? profile?.parfors.find(({ file, line }) => file === place.file && line === place.line)
-        : undefined;
+    const parfor = kind === "parfor" ? parforAt(place, profile) : undefined;
     return parfor?.choices.map(({ what, why }) => `${what}: ${why}`) ?? [];
   };
   const controls: Controls = {
