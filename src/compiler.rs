@@ -78,7 +78,9 @@ impl<'h> Compiler<'h> {
             problems.extend(found);
             inputs = Some(described).filter(|_| !problems.iter().any(Problem::is_error));
         }
-        problems.sort_by_key(|problem| (!problem.is_error(), self.sources.in_library(problem.span), problem.span));
+        crate::sorting::sort_by_key(&mut problems, |problem| {
+            (!problem.is_error(), self.sources.in_library(problem.span), problem.span)
+        });
         problems.dedup();
         problems.truncate(MAX_PROBLEMS);
         (inputs.map(|inputs| (program, inputs)), problems)

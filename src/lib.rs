@@ -16,6 +16,7 @@ pub mod ops;
 pub mod optimize;
 pub mod resolve;
 pub mod runtime;
+mod sorting;
 pub mod syntax;
 #[cfg(target_arch = "wasm32")]
 pub mod web;

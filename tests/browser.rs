@@ -3,6 +3,7 @@
 #![cfg(target_arch = "wasm32")]
 
 use hopscotch::host::{Bytes, Host};
+use hopscotch::optimize::Disabled;
 use hopscotch::{Options, Outcome};
 use std::io;
 use std::sync::Mutex;
@@ -41,10 +42,14 @@ impl Host for Printer {
 }
 
 async fn run(script: &str) -> (Outcome, String) {
+    run_with(script, &Options::default()).await
+}
+
+async fn run_with(script: &str, options: &Options) -> (Outcome, String) {
     thread_local!(static POOL: js_sys::Promise = wasm_bindgen_rayon::init_thread_pool(2));
     JsFuture::from(POOL.with(Clone::clone)).await.unwrap();
-    let (options, host) = (Options::default(), Printer::default());
-    let outcome = rayon::scope(|_| hopscotch::compile("main.dml", script, &options, &host).run());
+    let host = Printer::default();
+    let outcome = rayon::scope(|_| hopscotch::compile("main.dml", script, options, &host).run());
     (outcome, host.0.into_inner().unwrap())
 }
 
@@ -62,10 +67,46 @@ async fn the_simd_product_agrees_with_sums_of_cells() {
           A = round(rand(rows=m, cols=k, min=-9, max=9, seed=1)); B = round(rand(rows=k, cols=n, min=-9, max=9, seed=2))
           C = matrix(0, m, n)
           for (j in 1:n) C[, j] = rowSums(A * t(B[, j]))
-          print(sum(A %*% B != C) + sum(t(t(B) %*% t(A)) != C))
+          print(sum(A %*% B != C) + sum(t(t(B) %*% t(A)) != C) + sum(t(B) %*% B != t(B) %*% (B + 1) - t(colSums(B))))
         }
-        check(2, 2, 2) check(5, 1, 7) check(67, 259, 13) check(130, 515, 70) check(3, 5000, 9)";
-    assert_eq!(run(script).await.1, "0.0\n".repeat(5));
+        check(2, 2, 2) check(5, 1, 7) check(67, 259, 13) check(130, 515, 70) check(3, 5000, 9)
+ check(40, 300, 251) check(7, 9, 200)";
+    assert_eq!(run(script).await.1, "0.0\n".repeat(7));
+}
+
+#[wasm_bindgen_test]
+async fn generated_formulas_give_the_bits_of_the_single_operators() {
+    let binary =
+        ["+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!=", "&", "|"].map(|op| format!("(-X {op} (Y * r)) * c"));
+    let unary = ["abs", "floor", "ceil", "sqrt", "round", "sign", "!", "is.nan", "is.infinite", "exp"];
+    let others =
+        ["min(X * c, Y)", "max(X, Y * r)", "xor(X * c, Y)", "(X - 2) ^ 2 / Y", "(X + Y) %% 2 + log(r * Y) / 3"];
+    let formulas =
+        binary.into_iter().chain(unary.map(|op| format!("{op}(X * c) / (Y * r)"))).chain(others.map(String::from));
+    let fused_and_plain: Vec<String> =
+        formulas.map(|formula| format!("F = 1 / ({formula}); print(digest(F))")).collect();
+    for (rows, cols) in [(9001, 37), (3, 100_001)] {
+        let script = format!(
+            "odd = function(Integer rows, Integer cols, Integer seed) return (Matrix[Double] M) {{
+               M = round(rand(rows=rows, cols=cols, min=-5, max=7, seed=seed)) / 2
+               M = replace(target=replace(target=M, pattern=3, replacement=NaN), pattern=2.5, replacement=-Inf)
+             }}
+             digest = function(Matrix[Double] F) return (String text) {{
+               while (FALSE) {{}}
+               F = replace(target=atan(F), pattern=NaN, replacement=7)
+               text = \"\" + sum(F * matrix(seq(1, length(F)) %% 11, nrow(F), ncol(F)))
+             }}
+             X = odd({rows}, {cols}, 1); Y = odd({rows}, {cols}, 2); r = odd(1, {cols}, 3); c = odd({rows}, 1, 4)
+             {}",
+            fused_and_plain.join("\n")
+        );
+        // Shared parts would be left out of the formulas.
+        let without =
+            |names: &str| Options { disabled: Disabled::parse(names.split(',')).unwrap(), ..Options::default() };
+        let (outcome, fused) = run_with(&script, &without("share-subexpressions,inline")).await;
+        assert!(outcome.profile.operators.iter().filter(|own| own.name == "fused").count() >= fused_and_plain.len());
+        assert_eq!(fused, run_with(&script, &without("all")).await.1);
+    }
 }
 
 #[wasm_bindgen_test]

@@ -1,20 +1,29 @@
 //! A matrix that stores every cell, row by row.
 
 use super::kernels::chunks;
-use super::{Result, buffer};
+use super::{Matrix, Result, buffer};
 use faer::MatRef;
+use std::ops::Range;
+use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Dense {
     rows: usize,
     cols: usize,
-    cells: Vec<f64>,
+    cells: Cells,
+}
+
+#[derive(Clone, Debug)]
+enum Cells {
+    Own(Vec<f64>),
+    /// Those of another dense matrix, from this position on. They are copied before they change.
+    Borrowed(Arc<Matrix>, usize),
 }
 
 impl Dense {
     pub fn new(rows: usize, cols: usize, cells: Vec<f64>) -> Dense {
         assert_eq!(cells.len() as u64, rows as u64 * cols as u64);
-        Dense { rows, cols, cells }
+        Dense { rows, cols, cells: Cells::Own(cells) }
     }
 
     pub fn column(cells: Vec<f64>) -> Dense {
@@ -44,7 +53,7 @@ impl Dense {
     }
 
     fn allocated(rows: usize, cols: usize, cells: Result<Vec<f64>>) -> Result<Dense> {
-        Ok(Dense { rows, cols, cells: cells.map_err(|fault| fault.within(format!("a dense {rows} x {cols} matrix")))? })
+        Ok(Dense::new(rows, cols, cells.map_err(|fault| fault.within(format!("a dense {rows} x {cols} matrix")))?))
     }
 
     /// Calls `fill(row, cells)` on each row of a zero matrix, in parallel where that pays.
@@ -72,9 +81,26 @@ impl Dense {
 
     /// A copy that fails cleanly when memory runs out.
     pub fn try_clone(&self) -> Result<Dense> {
-        let mut cells = buffer::reserved(self.cells.len() as u64)?;
-        cells.extend_from_slice(&self.cells);
-        Ok(Dense { cells, ..*self })
+        Dense::from_blocks((self.rows, self.cols), self.cols, Some(self.cells()), &|_, _| {})
+    }
+
+    /// Rows of a dense matrix, without a copy. They keep all of that matrix alive.
+    pub fn borrowed(whole: &Arc<Matrix>, rows: Range<usize>) -> Option<Dense> {
+        let Matrix::Dense(Dense { cols, cells, .. }) = &**whole else { return None };
+        let (owner, first) = if let Cells::Borrowed(owner, first) = cells { (owner, *first) } else { (whole, 0) };
+        Some(Dense { rows: rows.len(), cols: *cols, cells: Cells::Borrowed(owner.clone(), first + rows.start * cols) })
+    }
+
+    pub fn is_borrowed(&self) -> bool {
+        matches!(self.cells, Cells::Borrowed(..))
+    }
+
+    /// Adds rows below.
+    pub fn append(&mut self, part: &Dense) -> Result<()> {
+        buffer::grow(self.own_cells(), part.cells().len())?;
+        self.own_cells().extend_from_slice(part.cells());
+        self.rows += part.rows;
+        Ok(())
     }
 
     pub fn rows(&self) -> usize {
@@ -85,35 +111,56 @@ impl Dense {
         self.cols
     }
 
+    #[inline]
     pub fn cells(&self) -> &[f64] {
-        &self.cells
+        match &self.cells {
+            Cells::Own(cells) => cells,
+            Cells::Borrowed(owner, first) => self.part_of(owner, *first),
+        }
     }
 
+    #[inline(never)]
+    fn part_of<'a>(&self, owner: &'a Matrix, first: usize) -> &'a [f64] {
+        &owner.stored()[first..][..self.rows * self.cols]
+    }
+
+    #[inline]
     pub fn cells_mut(&mut self) -> &mut [f64] {
-        &mut self.cells
+        self.own_cells()
+    }
+
+    #[inline]
+    fn own_cells(&mut self) -> &mut Vec<f64> {
+        if self.is_borrowed() {
+            self.cells = Cells::Own(self.cells().to_vec());
+        }
+        let Cells::Own(cells) = &mut self.cells else { unreachable!("just copied") };
+        cells
     }
 
     #[inline]
     pub fn get(&self, row: usize, col: usize) -> f64 {
-        self.cells[row * self.cols + col]
+        self.cells()[row * self.cols + col]
     }
 
     #[inline]
     pub fn row(&self, row: usize) -> &[f64] {
-        &self.cells[row * self.cols..][..self.cols]
+        &self.cells()[row * self.cols..][..self.cols]
     }
 
     #[inline]
     pub fn row_mut(&mut self, row: usize) -> &mut [f64] {
-        &mut self.cells[row * self.cols..][..self.cols]
+        let cols = self.cols;
+        &mut self.cells_mut()[row * cols..][..cols]
     }
 
     /// The same cells in the same order, under other dimensions.
     pub fn reshaped(self, rows: usize, cols: usize) -> Dense {
-        Dense::new(rows, cols, self.cells)
+        assert_eq!(self.cells().len() as u64, rows as u64 * cols as u64);
+        Dense { rows, cols, ..self }
     }
 
     pub fn view(&self) -> MatRef<'_, f64> {
-        MatRef::from_row_major_slice(&self.cells, self.rows, self.cols)
+        MatRef::from_row_major_slice(self.cells(), self.rows, self.cols)
     }
 }

@@ -16,9 +16,9 @@ pub struct List {
 }
 
 impl List {
-    pub fn new(items: Vec<Value>, names: Option<Vec<Arc<String>>>) -> Result<List> {
+    pub fn new(mut items: Vec<Value>, names: Option<Vec<Arc<String>>>) -> Result<List> {
         let mut list = List { items: Vec::new(), names, depth: 0 };
-        items.iter().try_for_each(|item| list.admit(item))?;
+        items.iter_mut().try_for_each(|item| list.admit(item))?;
         Ok(List { items, ..list })
     }
 
@@ -27,12 +27,12 @@ impl List {
         List { items, names: None, depth: 0 }
     }
 
-    fn admit(&mut self, item: &Value) -> Result<()> {
+    fn admit(&mut self, item: &mut Value) -> Result<()> {
         if let Value::List(inner) = item {
             ensure!(inner.depth < MAX_DEPTH, "lists are nested more than {MAX_DEPTH} deep");
             self.depth = self.depth.max(inner.depth + 1);
         }
-        Ok(())
+        item.own_its_cells()
     }
 
     pub fn items(&self) -> &[Value] {
@@ -60,15 +60,15 @@ impl List {
         List { items: self.items[range].to_vec(), names, depth: self.depth }
     }
 
-    pub fn set(&mut self, position: usize, item: Value) -> Result<()> {
-        self.admit(&item)?;
+    pub fn set(&mut self, position: usize, mut item: Value) -> Result<()> {
+        self.admit(&mut item)?;
         self.items[position] = item;
         Ok(())
     }
 
     /// Names are all or nothing, so in a named list an unnamed item gets an empty one.
-    pub fn push(&mut self, name: Option<Arc<String>>, item: Value) -> Result<()> {
-        self.admit(&item)?;
+    pub fn push(&mut self, name: Option<Arc<String>>, mut item: Value) -> Result<()> {
+        self.admit(&mut item)?;
         if name.is_some() || self.names.is_some() {
             let names = self.names.get_or_insert_with(|| vec![Arc::default(); self.items.len()]);
             names.push(name.unwrap_or_default());

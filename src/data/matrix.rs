@@ -78,6 +78,10 @@ impl Matrix {
         matches!(self, Matrix::Sparse(_))
     }
 
+    pub fn is_borrowed(&self) -> bool {
+        matches!(self, Matrix::Dense(dense) if dense.is_borrowed())
+    }
+
     /// The values that are stored: every other cell is zero.
     pub fn stored(&self) -> &[f64] {
         match self {
@@ -109,7 +113,7 @@ impl Matrix {
         self.stored().iter().all(|&value| value == 0.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, row: usize, col: usize) -> f64 {
         match self {
             Matrix::Dense(dense) => dense.get(row, col),
@@ -163,7 +167,8 @@ impl Matrix {
     /// The dense cells to overwrite: these very ones when nobody else holds the matrix.
     pub fn into_dense(self: Arc<Matrix>) -> Result<Dense> {
         match Arc::try_unwrap(self) {
-            Ok(Matrix::Dense(dense)) => Ok(dense),
+            Ok(Matrix::Dense(dense)) if !dense.is_borrowed() => Ok(dense),
+            Ok(Matrix::Dense(dense)) => dense.try_clone(),
             Ok(Matrix::Sparse(sparse)) => sparse.to_dense(),
             Err(shared) => match &*shared {
                 Matrix::Dense(dense) => dense.try_clone(),
@@ -172,10 +177,19 @@ impl Matrix {
         }
     }
 
+    /// Likewise for the sparse form.
+    pub fn into_sparse(self: Arc<Matrix>) -> Result<Sparse> {
+        match Arc::try_unwrap(self) {
+            Ok(Matrix::Sparse(sparse)) => Ok(sparse),
+            Ok(dense) => Ok(dense.sparse()?.into_owned()),
+            Err(shared) => shared.sparse()?.try_clone(),
+        }
+    }
+
     /// `Arc::make_mut`, failing cleanly when a dense copy does not fit.
     pub fn make_mut(shared: &mut Arc<Matrix>) -> Result<&mut Matrix> {
-        if Arc::strong_count(shared) > 1
-            && let Matrix::Dense(dense) = &**shared
+        if let Matrix::Dense(dense) = &**shared
+            && (Arc::strong_count(shared) > 1 || dense.is_borrowed())
         {
             *shared = Arc::new(dense.try_clone()?.into());
         }

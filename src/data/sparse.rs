@@ -1,5 +1,6 @@
 //! A matrix that stores only its non-zero cells, in compressed rows.
 
+use super::kernels::chunks;
 use super::{Dense, Matrix, Result, buffer};
 use std::ops::Range;
 
@@ -60,12 +61,55 @@ impl Sparse {
         let mut whole = SparseBuilder::new(parts.iter().map(|part| part.rows()).sum(), cols)?.finish();
         let entries = parts.iter().map(|part| part.values.len() as u64).sum();
         (whole.columns, whole.values) = (buffer::reserved(entries)?, buffer::reserved(entries)?);
-        for part in parts {
-            whole.starts.extend(part.starts[1..].iter().map(|start| start + whole.values.len()));
-            whole.columns.extend_from_slice(&part.columns);
-            whole.values.extend_from_slice(&part.values);
-        }
+        parts.iter().try_for_each(|part| whole.append(part))?;
         Ok(whole)
+    }
+
+    /// Adds rows below.
+    pub fn append(&mut self, part: &Sparse) -> Result<()> {
+        buffer::grow(&mut self.starts, part.rows())?;
+        buffer::grow(&mut self.columns, part.values.len())?;
+        buffer::grow(&mut self.values, part.values.len())?;
+        self.starts.extend(part.starts[1..].iter().map(|start| start + self.values.len()));
+        self.columns.extend_from_slice(&part.columns);
+        self.values.extend_from_slice(&part.values);
+        Ok(())
+    }
+
+    /// Calls `change(pattern, position of the first, values)` on blocks of the values, then drops those that became zero.
+    pub fn with_changed_values(mut self, change: &(dyn Fn(&Sparse, usize, &mut [f64]) + Sync)) -> Result<Sparse> {
+        let mut values = std::mem::take(&mut self.values);
+        if !values.is_empty() {
+            chunks::for_row_blocks(&mut values, 1, 2, &|first, block| change(&self, first, block));
+        }
+        self.values = values;
+        if !self.values.contains(&0.0) {
+            return Ok(self);
+        }
+        Sparse::from_rows(self.rows(), self.cols, |row, out| {
+            self.entries(row).for_each(|(col, value)| out.push(col, value));
+        })
+    }
+
+    /// The row and column of each value, from the one at this position on.
+    pub fn places_from(&self, first: usize) -> impl Iterator<Item = (usize, usize)> {
+        let mut row = self.starts.partition_point(|&start| start <= first) - 1;
+        self.columns[first..].iter().zip(first..).map(move |(&col, at)| {
+            while self.starts[row + 1] <= at {
+                row += 1;
+            }
+            (row, col as usize)
+        })
+    }
+
+    /// Where each of these rows starts, and where the last ends; then their columns and values.
+    pub fn band(&self, rows: Range<usize>) -> (&[usize], &[u32], &[f64]) {
+        let range = self.starts[rows.start]..self.starts[rows.end];
+        (&self.starts[rows.start..=rows.end], &self.columns[range.clone()], &self.values[range])
+    }
+
+    pub fn try_clone(&self) -> Result<Sparse> {
+        Sparse::stack(self.cols, &[self])
     }
 
     pub fn rows(&self) -> usize {
@@ -100,6 +144,7 @@ impl Sparse {
         rest.take_while(move |entry| entry.0 < cols.end)
     }
 
+    #[inline(never)]
     pub fn get(&self, row: usize, col: usize) -> f64 {
         let (columns, values) = self.row(row);
         columns.binary_search(&(col as u32)).map_or(0.0, |at| values[at])

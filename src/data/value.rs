@@ -43,6 +43,14 @@ impl Value {
         !matches!(self, Value::Unset)
     }
 
+    /// Copies rows that are only borrowed, so that they no longer keep their matrix alive.
+    pub fn own_its_cells(&mut self) -> Result<()> {
+        match self {
+            Value::Matrix(matrix) if matrix.is_borrowed() => Matrix::make_mut(matrix).map(drop),
+            _ => Ok(()),
+        }
+    }
+
     /// For messages: "a matrix".
     pub fn describe(&self) -> String {
         self.kind().map_or("nothing".to_string(), |kind| format!("a {kind}"))

@@ -48,7 +48,7 @@ pub fn assignments(script: &Script, known: &Known, sources: &Sources<'_>) -> Vec
             .for_each(|parameter| walk.add(&parameter.name, known.get(&parameter.name.span).cloned()));
         walk.statements(body);
     }
-    walk.found.sort_by(|a, b| a.place.cmp(&b.place));
+    crate::sorting::sort_by(&mut walk.found, |a, b| a.place.cmp(&b.place));
     walk.found
 }
 

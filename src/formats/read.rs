@@ -48,7 +48,7 @@ fn described(path: &str, mut settings: Settings, files: &dyn Files) -> Result<Se
 fn members(path: &str, files: &dyn Files) -> Option<Vec<String>> {
     let mut names = files.list(path)?;
     names.retain(|name| !name.starts_with(['.', '_']) && !name.ends_with(".mtd"));
-    names.sort();
+    crate::sorting::sort(&mut names);
     Some(names)
 }
 
@@ -130,7 +130,9 @@ fn read_value(
         ensure!(depth < MAX_LIST_DEPTH, "lists are nested more than {MAX_LIST_DEPTH} deep");
         let mut names =
             members(path, files).ok_or_else(|| fault!("a list is stored as a folder, and there is none"))?;
-        names.sort_by_key(|name| name.split('_').next().and_then(|position| position.parse::<u32>().ok()));
+        crate::sorting::sort_by_key(&mut names, |name| {
+            name.split('_').next().and_then(|position| position.parse::<u32>().ok())
+        });
         let mut list = List::default();
         for name in names {
             let item = read_value(&format!("{path}/{name}"), Settings::default(), files, warnings, depth + 1)

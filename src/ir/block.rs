@@ -234,7 +234,7 @@ pub fn each_block_mut(blocks: &mut [Block], visit: &mut impl FnMut(&mut Block)) 
 /// Ascending, and each once.
 pub fn written_in(blocks: &[Block]) -> Vec<VarId> {
     let mut written: Vec<VarId> = each_block(blocks).flat_map(Block::own_writes).collect();
-    written.sort_unstable();
+    crate::sorting::sort(&mut written);
     written.dedup();
     written
 }

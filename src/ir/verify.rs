@@ -62,7 +62,7 @@ impl Verifier<'_> {
             "a variable does not exist".into()
         })?;
         let mut written: Vec<VarId> = block.own_writes().collect();
-        written.sort_unstable();
+        crate::sorting::sort(&mut written);
         require(written.windows(2).all(|pair| pair[0] != pair[1]), || "a variable is written twice".into())?;
         let outputs = match &block.control {
             Control::Plain | Control::Task(_) => 0,

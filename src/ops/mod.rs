@@ -14,6 +14,7 @@ mod work;
 
 pub use families::conversions::eval_result;
 pub use families::files::read_settings;
+pub use families::formulas::fused_aggregate;
 pub use families::indexing::{assign, assigned_region, slice, sliced_region};
 pub use info::{Info, ListInfo};
 pub use primitive::{Context, Effect, Primitive, Role};

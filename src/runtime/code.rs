@@ -96,6 +96,10 @@ pub enum Instruction {
     Peek(Slot, Box<Application<Operator>>),
     /// An `index` of whole columns, for which a parfor may have laid the matrix out.
     Columns(Box<Application<Operator>>),
+    /// An `index` of whole rows, in a loop that keeps the matrix as it is. They are borrowed, and not copied.
+    Rows(Box<Application<Operator>>),
+    /// After such a loop: copies any rows that a variable still borrows.
+    OwnRows,
     Call(Box<Application<FunctionId>>),
     /// Whether it gives a list.
     Eval(Box<Application<bool>>),
@@ -204,6 +208,8 @@ impl Code {
                 | Instruction::Apply(general) => {
                     apply(general.target.primitive.name, &general.inputs, &general.outputs)
                 }
+                Instruction::Rows(rows) => apply("borrow", &rows.inputs, &rows.outputs),
+                Instruction::OwnRows => "copy borrowed rows".to_string(),
                 Instruction::Patch(patch) => apply("patch", &patch.inputs, &patch.outputs),
                 Instruction::Call(call) => {
                     apply(&format!("call {}", program.functions[call.target].name), &call.inputs, &call.outputs)

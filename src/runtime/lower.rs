@@ -21,6 +21,9 @@ pub struct Lowering<'a> {
     pub code: Code,
     /// The function's variables, and one more for the value of a recompiled condition.
     region_variables: OnceCell<Arc<[Variable]>>,
+    /// The variables that the innermost loop holds throughout and never writes, and whether it borrows from one.
+    steady: FixedBitSet,
+    borrows: bool,
 }
 
 /// Needs liveness.
@@ -57,6 +60,8 @@ impl<'a> Lowering<'a> {
             function,
             recorder,
             region_variables: OnceCell::new(),
+            steady: FixedBitSet::new(),
+            borrows: false,
             code: Code { slot_count: function.variables.len(), ..Code::default() },
         }
     }
@@ -70,6 +75,12 @@ impl<'a> Lowering<'a> {
     pub fn constant(&mut self, value: Value) -> u32 {
         self.code.constants.push(value);
         self.code.constants.len() as u32 - 1
+    }
+
+    /// Whether a slice may borrow this slot's rows: that neither keeps them alive longer nor forces a copy.
+    pub fn lends(&mut self, source: Slot) -> bool {
+        self.borrows |= self.steady.contains(source as usize);
+        self.steady.contains(source as usize)
     }
 
     /// Points an earlier jump at the next instruction.
@@ -153,7 +164,16 @@ impl<'a> Lowering<'a> {
     fn block(&mut self, block: &Block) {
         let live = [&block.live.before, &block.live.after];
         let region = block.recompile_on_entry.then(|| self.begin_region(RegionKind::Loop, vec![block.clone()], live));
+        let outer = block
+            .is_loop()
+            .then(|| (std::mem::replace(&mut self.steady, steady_in(block)), std::mem::take(&mut self.borrows)));
         self.general_block(block);
+        if let Some(outer) = outer {
+            if self.borrows && block.parallel().is_none() {
+                self.emit(Instruction::OwnRows, &block.origin);
+            }
+            (self.steady, self.borrows) = outer;
+        }
         region.into_iter().for_each(|start| self.land(start));
     }
 
@@ -231,6 +251,7 @@ impl<'a> Lowering<'a> {
     fn parfor(&mut self, block: &Block, header: &Loop, outputs: &[Operand]) {
         let (mut body, options) =
             (Lowering::new(self.program, self.function, self.recorder), header.parallel.clone().unwrap_or_default());
+        body.steady = self.steady.clone();
         header.body.iter().for_each(|block| body.block(block));
         body.emit(Instruction::EndIteration, &block.origin);
         let private = written_in(&header.body)
@@ -251,6 +272,12 @@ impl<'a> Lowering<'a> {
         };
         self.emit(Instruction::Parfor(Box::new(parfor)), &block.origin);
     }
+}
+
+fn steady_in(repeated: &Block) -> FixedBitSet {
+    let mut steady = repeated.live.after_dag.clone();
+    written_in(std::slice::from_ref(repeated)).iter().for_each(|variable| steady.remove(variable.index()));
+    steady
 }
 
 fn range(header: &Loop, outputs: &[Operand]) -> Range {

@@ -11,6 +11,7 @@ use crate::data::{Fault, Scalar, Value, ensure, fault};
 use crate::ir::{FunctionId, Iterations, MAIN, Origin};
 use crate::syntax::{Problem, Span};
 use smallvec::SmallVec;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 /// Scalar loops and calls look for a cancellation this seldom.
@@ -64,6 +65,8 @@ enum Transfer<'r> {
     Return,
     EnterRegion(Arc<Code>),
     LeaveRegion,
+    /// Leaving now and then also lets a browser switch to the code that it has optimized meanwhile.
+    Poll,
     Pause(Pause<'r>),
     End,
 }
@@ -138,6 +141,8 @@ impl<'r> Machine<'r> {
                         return Ok(Some((Pause::Wait(Wait::Thread), current)));
                     }
                 }
+                Transfer::Poll if self.poll_now()? => return Ok(Some((Pause::Wait(Wait::Thread), current))),
+                Transfer::Poll => {}
                 Transfer::Pause(pause) => return Ok(Some((pause, current))),
                 Transfer::Return => current = self.finish_call(&current.frame())?,
                 Transfer::EnterRegion(code) => {
@@ -152,6 +157,7 @@ impl<'r> Machine<'r> {
     }
 
     /// Also gives the position at which this code goes on afterwards.
+    #[inline(never)]
     fn run_code(&mut self, mut frame: Frame<'r, '_>) -> Result<(Transfer<'r>, usize), Halt> {
         let wait = |wait, position| Ok((Transfer::Pause(Pause::Wait(wait)), position));
         loop {
@@ -166,6 +172,9 @@ impl<'r> Machine<'r> {
                 },
                 Instruction::Binary { op, inputs: [a, b], output, general } => {
                     match (self.peek(&frame, *a), self.peek(&frame, *b)) {
+                        (Value::Scalar(a), Value::Scalar(b)) if let Some(result) = op.on_plain_numbers(a, b) => {
+                            self.set(&frame, *output, Value::Scalar(result))
+                        }
                         (Value::Scalar(a), Value::Scalar(b)) if let Ok(result) = op.on_scalars(a, b) => {
                             self.set(&frame, *output, Value::Scalar(result))
                         }
@@ -176,10 +185,16 @@ impl<'r> Machine<'r> {
                 Instruction::WriteCell(general) if self.write_cell(&frame, general).is_some() => {}
                 Instruction::Choose(general) if self.choose(&frame, general).is_some() => {}
                 Instruction::Columns(general) if self.read_columns(&frame, general).is_some() => {}
+                Instruction::Rows(general) if self.borrow_rows(&frame, general).is_some() => {}
+                Instruction::OwnRows => self.slots[frame.base..]
+                    .iter_mut()
+                    .try_for_each(Value::own_its_cells)
+                    .map_err(|fault| self.fail(&frame, fault))?,
                 Instruction::Peek(slot, general) if self.peek_in_place(&frame, *slot, general)? => {}
                 Instruction::ReadCell(application)
                 | Instruction::Choose(application)
                 | Instruction::Columns(application)
+                | Instruction::Rows(application)
                 | Instruction::Peek(_, application)
                 | Instruction::WriteCell(application)
                 | Instruction::Apply(application) => self.apply(&frame, application)?,
@@ -218,8 +233,8 @@ impl<'r> Machine<'r> {
                 Instruction::Repeat(test) => {
                     self.loops.last_mut().expect("inside a loop").started += 1;
                     frame.position = *test;
-                    if self.poll()? {
-                        return wait(Wait::Thread, frame.position);
+                    if self.is_time_to_poll() {
+                        return Ok((Transfer::Poll, frame.position));
                     }
                 }
                 Instruction::EnterFor(range) => {
@@ -235,8 +250,8 @@ impl<'r> Machine<'r> {
                         state.started += 1;
                         self.set(&frame, *counter, value);
                         frame.position = *body;
-                        if self.poll()? {
-                            return wait(Wait::Thread, frame.position);
+                        if self.is_time_to_poll() {
+                            return Ok((Transfer::Poll, frame.position));
                         }
                     }
                 }
@@ -276,7 +291,7 @@ impl<'r> Machine<'r> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn peek<'a>(&'a self, frame: &Frame<'_, 'a>, operand: Operand) -> &'a Value {
         match operand {
             Operand::Shared(slot) | Operand::Take(slot) => &self.slots[frame.base + slot as usize],
@@ -296,9 +311,15 @@ impl<'r> Machine<'r> {
         operands.iter().map(|&operand| self.fetch(frame, operand)).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, frame: &Frame<'r, '_>, slot: Slot, value: Value) {
-        self.slots[frame.base + slot as usize] = value;
+        // With no call that could drop either value, a number goes straight from registers to its slot.
+        let value = ManuallyDrop::new(value);
+        let slot = &mut self.slots[frame.base + slot as usize];
+        if !matches!(slot, Value::Unset | Value::Scalar(Scalar::Boolean(_) | Scalar::Integer(_) | Scalar::Double(_))) {
+            *slot = Value::Unset;
+        }
+        std::mem::forget(std::mem::replace(slot, ManuallyDrop::into_inner(value)));
     }
 
     pub fn set_all(
@@ -317,8 +338,13 @@ impl<'r> Machine<'r> {
     /// Says whether it is time to offer the thread to an earlier task.
     #[inline]
     pub fn poll(&mut self) -> Result<bool, Halt> {
+        if self.is_time_to_poll() { self.poll_now() } else { Ok(false) }
+    }
+
+    #[inline]
+    fn is_time_to_poll(&mut self) -> bool {
         self.until_poll -= 1;
-        if self.until_poll == 0 { self.poll_now() } else { Ok(false) }
+        self.until_poll == 0
     }
 
     fn poll_now(&mut self) -> Result<bool, Halt> {

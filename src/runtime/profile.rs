@@ -228,7 +228,9 @@ impl Recorder {
             })
         };
         let mut operators: Vec<_> = self.operators.lock().unwrap().iter().filter_map(operator).collect();
-        operators.sort_by(|a, b| b.seconds.total_cmp(&a.seconds).then_with(|| a.place.cmp(&b.place)));
+        crate::sorting::sort_by(&mut operators, |a, b| {
+            b.seconds.total_cmp(&a.seconds).then_with(|| a.place.cmp(&b.place))
+        });
         let parfor = |(&span, counter): (_, &Arc<ParforCounter>)| {
             let [runs, iterations, workers] =
                 [&counter.runs, &counter.iterations, &counter.workers].map(|count| count.load(Relaxed));
@@ -241,7 +243,7 @@ impl Recorder {
             })
         };
         let mut parfors: Vec<_> = self.parfors.lock().unwrap().iter().filter_map(parfor).collect();
-        parfors.sort_by(|a, b| a.place.cmp(&b.place));
+        crate::sorting::sort_by(&mut parfors, |a, b| a.place.cmp(&b.place));
         let recompilation =
             |RecordedRecompilation { origin, kind, nanos, texts: [signature, ir, instructions], record }| {
                 Recompilation {

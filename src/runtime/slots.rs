@@ -208,6 +208,15 @@ impl Allocation<'_, '_> {
         match (primitive.role, &*general.inputs, &*general.outputs) {
             _ if let Op::Peek { variable, .. } = node.op => Instruction::Peek(slot(variable), general),
             _ if node.is("index") && !is_given(1) && is_given(3) => Instruction::Columns(general),
+            (_, &[Operand::Shared(source), ..], [Some(_)])
+                if node.is("index")
+                    && is_given(1)
+                    && !is_given(3)
+                    && node.info.is_matrix()
+                    && self.lowering.lends(source) =>
+            {
+                Instruction::Rows(general)
+            }
             (Role::ReadCell, _, [Some(_)]) => Instruction::ReadCell(general),
             (Role::Assign, _, [Some(_)]) if self.dag.nodes[node.inputs[1]].info.is_scalar() => {
                 Instruction::WriteCell(general)

@@ -74,7 +74,7 @@ impl Timeline {
             Event { kind, label, worker, start, end, place: Place::new(span, sources) }
         };
         let mut events: Vec<Event> = self.events.lock().unwrap().drain(..).map(describe).collect();
-        events.sort_by(|a, b| a.start.total_cmp(&b.start));
+        crate::sorting::sort_by(&mut events, |a, b| a.start.total_cmp(&b.start));
         events
     }
 }

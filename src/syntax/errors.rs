@@ -96,7 +96,7 @@ fn summarize(expected: &[String]) -> String {
 
 /// Recovery resumes in the middle of a broken statement, so later errors on its line mislead.
 pub fn first_on_each_line(mut problems: Vec<Problem>, text: &str) -> Vec<Problem> {
-    problems.sort_by_key(|problem| problem.span.start);
+    crate::sorting::sort_by_key(&mut problems, |problem| problem.span.start);
     let mut line_end = None;
     problems.retain(|problem| {
         let start = problem.span.start as usize;
@@ -106,7 +106,7 @@ pub fn first_on_each_line(mut problems: Vec<Problem>, text: &str) -> Vec<Problem
         }
         fresh
     });
-    problems.sort_by_key(|problem| !problem.is_error());
+    crate::sorting::sort_by_key(&mut problems, |problem| !problem.is_error());
     problems.truncate(MAX_PROBLEMS);
     problems
 }

@@ -8,16 +8,19 @@ use std::cell::Cell;
 use std::ptr::null_mut;
 
 const STEP: usize = 16;
-const LARGEST: usize = 512;
-const MAX_CACHED: u32 = 256;
+/// Sizes go up in steps until here, and then by eighths of a power of two.
+const SMALL: usize = 512;
+const LARGEST: usize = 32 << 10;
+const BIN_COUNT: usize = SMALL / STEP + 8 * (LARGEST / SMALL).ilog2() as usize;
+const MAX_BIN_BYTES: usize = 64 << 10;
 
-/// A linked list through the first word of each free block, and its length.
-type Bin = Cell<(*mut u8, u32)>;
+/// A linked list through the first word of each free block, and its bytes.
+type Bin = Cell<(*mut u8, usize)>;
 
 thread_local! {
     // wasm-bindgen allocates a new thread's local storage before that storage exists. The spare
     // bins make the block larger than `LARGEST`, so that this allocation does not look in here.
-    static BINS: [Bin; 2 * LARGEST / STEP + 1] = const { [const { Cell::new((null_mut(), 0)) }; _] };
+    static BINS: [Bin; BIN_COUNT + LARGEST / size_of::<Bin>()] = const { [const { Cell::new((null_mut(), 0)) }; _] };
 }
 
 struct Cached;
@@ -27,8 +30,12 @@ static ALLOCATOR: Cached = Cached;
 
 /// The bin for a layout, and the layout of every block in that bin.
 fn bin_of(layout: Layout) -> Option<(usize, Layout)> {
-    let bin = (layout.size() <= LARGEST && layout.align() <= 8).then(|| (layout.size() - 1) / STEP)?;
-    Some((bin, Layout::from_size_align((bin + 1) * STEP, 8).ok()?))
+    let last = (layout.size() <= LARGEST && layout.align() <= 8).then(|| layout.size() - 1)?;
+    let (first_bin, step) = match last {
+        ..SMALL => (0, STEP.ilog2()),
+        _ => (SMALL / STEP + 8 * (last / SMALL).ilog2() as usize - 8, last.ilog2() - 3),
+    };
+    Some((first_bin + (last >> step), Layout::from_size_align(((last >> step) + 1) << step, 8).ok()?))
 }
 
 // SAFETY: a block in a bin came from `System` with that bin's layout, which is at least as large and
@@ -36,11 +43,11 @@ fn bin_of(layout: Layout) -> Option<(usize, Layout)> {
 unsafe impl GlobalAlloc for Cached {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let bin = bin_of(layout);
-        let cached = bin.and_then(|(bin, _)| {
+        let cached = bin.and_then(|(bin, rounded)| {
             BINS.with(|bins| {
-                let (head, length) = Some(bins[bin].get()).filter(|(head, _)| !head.is_null())?;
+                let (head, bytes) = Some(bins[bin].get()).filter(|(head, _)| !head.is_null())?;
                 // SAFETY: `dealloc` stored the next block in the first word of this one.
-                bins[bin].set((unsafe { head.cast::<*mut u8>().read() }, length - 1));
+                bins[bin].set((unsafe { head.cast::<*mut u8>().read() }, bytes - rounded.size()));
                 Some(head)
             })
         });
@@ -50,12 +57,12 @@ unsafe impl GlobalAlloc for Cached {
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         let bin = bin_of(layout);
-        let kept = bin.and_then(|(bin, _)| {
+        let kept = bin.and_then(|(bin, rounded)| {
             BINS.with(|bins| {
-                let (head, length) = Some(bins[bin].get()).filter(|(_, length)| *length < MAX_CACHED)?;
+                let (head, bytes) = Some(bins[bin].get()).filter(|(_, bytes)| *bytes < MAX_BIN_BYTES)?;
                 // SAFETY: the block is ours again, and has room and alignment for a pointer.
                 unsafe { block.cast::<*mut u8>().write(head) };
-                bins[bin].set((block, length + 1));
+                bins[bin].set((block, bytes + rounded.size()));
                 Some(())
             })
         });

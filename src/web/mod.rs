@@ -7,6 +7,7 @@ mod allocator;
 mod externals;
 mod host;
 mod job;
+mod loader;
 mod pool;
 mod variables;
 

@@ -9,6 +9,7 @@ mod diagnostics;
 mod editor;
 mod externals;
 mod files;
+mod kernels;
 mod library;
 mod optimizer;
 mod parfor;

@@ -120,7 +120,7 @@ impl Mul for &Polynomial {
     fn mul(self, other: &Polynomial) -> Polynomial {
         let product = |(a, x): (&Monomial, f64), (b, y): (&Monomial, f64)| {
             let mut atoms = [a.as_slice(), b].concat();
-            atoms.sort_unstable();
+            crate::sorting::sort(&mut atoms);
             (atoms, x * y)
         };
         self.terms().flat_map(|left| other.terms().map(move |right| product(left, right))).collect()

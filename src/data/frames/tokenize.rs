@@ -142,7 +142,9 @@ impl Spec {
                 let mut counts = FxHashMap::<String, (usize, usize)>::default();
                 tokens.into_iter().enumerate().for_each(|(at, token)| counts.entry(token.0).or_insert((at, 0)).1 += 1);
                 let mut counts: Vec<_> = counts.into_iter().collect();
-                counts.sort_by(|a, b| if self.out_params.sort_alpha { a.0.cmp(&b.0) } else { a.1.cmp(&b.1) });
+                crate::sorting::sort_by(&mut counts, |a, b| {
+                    if self.out_params.sort_alpha { a.0.cmp(&b.0) } else { a.1.cmp(&b.1) }
+                });
                 counts.into_iter().map(|(text, (_, count))| [Some(text.into()), number(count)]).collect()
             }
             Output::Hash => {

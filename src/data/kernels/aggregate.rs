@@ -2,8 +2,9 @@
 
 use super::arithmetic::{maximum, minimum};
 use super::summation::{self, Sum};
-use super::{chunks, reorganize};
+use super::{chunks, moments, reorganize};
 use crate::data::{Dense, Matrix, Result};
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aggregate {
@@ -18,20 +19,22 @@ pub enum Aggregate {
 
 impl Aggregate {
     /// Of `values` together with `zeros` more cells that are zero.
-    #[inline]
+    #[inline(always)]
     pub fn of(self, values: &[f64], zeros: u64) -> f64 {
         let count = (values.len() as u64 + zeros) as f64;
         let unless_zeros = |neutral: f64| if zeros > 0 { 0.0 } else { neutral };
         match self {
             Aggregate::Sum => summation::sum(values),
             Aggregate::Mean => summation::sum(values) / count,
-            Aggregate::Min => extreme(values, unless_zeros(f64::INFINITY), minimum),
-            Aggregate::Max => extreme(values, unless_zeros(f64::NEG_INFINITY), maximum),
+            Aggregate::Min => extreme(values, unless_zeros(f64::INFINITY), |a, b| a < b),
+            Aggregate::Max => extreme(values, unless_zeros(f64::NEG_INFINITY), |a, b| a > b),
             Aggregate::Product => values.iter().fold(unless_zeros(1.0), |product, value| product * value) + 0.0,
             Aggregate::Variance | Aggregate::StandardDeviation => {
-                let mean = summation::sum(values) / count;
-                let squares = summation::sum_moments(values, values, |value, _| (value - mean) * (value - mean));
-                self.spread(squares + zeros as f64 * mean * mean, count)
+                // The zeros are a second group, whose mean lies this far from that of the first.
+                let gap =
+                    if zeros == 0 || values.is_empty() { 0.0 } else { summation::sum(values) / values.len() as f64 };
+                let between = gap * gap * (values.len() as f64 * zeros as f64 / count);
+                self.spread(moments::squared_deviations(values) + between, count)
             }
         }
     }
@@ -42,78 +45,125 @@ impl Aggregate {
     }
 
     pub fn of_all(self, matrix: &Matrix) -> f64 {
-        self.of(matrix.stored(), matrix.implicit_zeros())
+        let values = matrix.stored();
+        if let Aggregate::Min | Aggregate::Max = self {
+            let parts = chunks::map_ranges(values.len(), 1, &|range| self.of(&values[range], 0));
+            return self.of(&parts, matrix.implicit_zeros());
+        }
+        self.of(values, matrix.implicit_zeros())
     }
 
     pub fn of_rows(self, matrix: &Matrix) -> Result<Dense> {
         let (rows, cols) = matrix.dims();
-        if cols == 0 {
-            return Dense::zeros(rows, 1);
+        match matrix {
+            _ if cols == 0 => Dense::zeros(rows, 1),
+            Matrix::Dense(dense) => self.of_streamed_rows((rows, cols), &stream(dense)),
+            Matrix::Sparse(sparse) => {
+                Dense::from_costly_rows(rows, 1, sparse.values().len() / rows.max(1), |row, out| {
+                    let values = sparse.row(row).1;
+                    out[0] = self.of(values, (cols - values.len()) as u64);
+                })
+            }
         }
-        Dense::from_costly_rows(rows, 1, matrix.stored().len() / rows.max(1), |row, out| {
-            let values = matrix.stored_in_row(row);
-            out[0] = self.of(values, (cols - values.len()) as u64);
+    }
+
+    pub fn of_streamed_rows(self, (rows, cols): (usize, usize), stream: Stream<'_>) -> Result<Dense> {
+        Dense::from_blocks((rows, 1), cols, None, &|first, mut out| {
+            stream(first..first + out.len(), &mut |cells| {
+                let results = out.split_off_mut(..cells.len() / cols).expect("the rows that were asked for");
+                let rows = results.iter_mut().zip(cells.chunks_exact(cols));
+                // The common ones get loops of their own, since a row may be short.
+                match self {
+                    Aggregate::Sum => rows.for_each(|(out, row)| *out = Aggregate::Sum.of(row, 0)),
+                    Aggregate::Min => rows.for_each(|(out, row)| *out = Aggregate::Min.of(row, 0)),
+                    Aggregate::Max => rows.for_each(|(out, row)| *out = Aggregate::Max.of(row, 0)),
+                    _ => rows.for_each(|(out, row)| *out = self.of(row, 0)),
+                }
+            });
         })
     }
 
     pub fn of_columns(self, matrix: &Matrix) -> Result<Dense> {
         let (rows, cols) = matrix.dims();
-        let dense = match matrix {
-            _ if rows == 0 => return Dense::zeros(1, cols),
-            _ if cols == 1 => return Ok(Dense::cell(self.of_all(matrix))),
-            Matrix::Sparse(_) if self == Aggregate::Sum => {
+        match matrix {
+            _ if rows == 0 || cols == 0 => Dense::zeros(1, cols),
+            _ if cols == 1 => Ok(Dense::cell(self.of_all(matrix))),
+            Matrix::Sparse(sparse) if self == Aggregate::Sum => {
                 let mut sums = crate::data::reserved(cols as u64)?;
                 sums.resize(cols, Sum::default());
-                matrix.nonzeros().for_each(|(_, col, value)| sums[col].add(value));
-                return Ok(Dense::new(1, cols, sums.into_iter().map(Sum::value).collect()));
+                let (_, columns, values) = sparse.band(0..rows);
+                columns.iter().zip(values).for_each(|(&col, &value)| sums[col as usize].add(value));
+                Ok(Dense::new(1, cols, sums.into_iter().map(Sum::value).collect()))
             }
             Matrix::Sparse(sparse) => {
-                return Ok(self.of_rows(&Matrix::Sparse(reorganize::transpose_sparse(sparse)?))?.reshaped(1, cols));
+                Ok(self.of_rows(&Matrix::Sparse(reorganize::transpose_sparse(sparse)?))?.reshaped(1, cols))
             }
-            Matrix::Dense(dense) => dense,
-        };
-        let means =
-            || column_sums(dense, |value, _| value).into_iter().map(|sum| sum / rows as f64).collect::<Vec<_>>();
+            Matrix::Dense(dense) => Ok(self.of_streamed_columns((rows, cols), &stream(dense))),
+        }
+    }
+
+    pub fn of_streamed_columns(self, dims @ (rows, cols): (usize, usize), stream: Stream<'_>) -> Dense {
+        let sums = || column_sums(dims, stream, |value, _| value);
+        let means = || sums().into_iter().map(|sum| sum / rows as f64).collect::<Vec<_>>();
         let cells = match self {
-            Aggregate::Sum => column_sums(dense, |value, _| value),
+            Aggregate::Sum => sums(),
             Aggregate::Mean => means(),
-            Aggregate::Min => fold_columns(dense, f64::INFINITY, minimum),
-            Aggregate::Max => fold_columns(dense, f64::NEG_INFINITY, maximum),
-            Aggregate::Product => fold_columns(dense, 1.0, |a, b| a * b + 0.0),
+            Aggregate::Min => fold_columns(dims, stream, f64::INFINITY, minimum),
+            Aggregate::Max => fold_columns(dims, stream, f64::NEG_INFINITY, maximum),
+            Aggregate::Product => fold_columns(dims, stream, 1.0, |a, b| a * b + 0.0),
             Aggregate::Variance | Aggregate::StandardDeviation => {
                 let means = means();
-                let squares = column_sums(dense, |value, col| (value - means[col]) * (value - means[col]));
+                let squares = column_sums(dims, stream, |value, col| (value - means[col]) * (value - means[col]));
                 squares.into_iter().map(|sum| self.spread(sum, rows as f64)).collect()
             }
         };
-        Ok(Dense::new(1, cols, cells))
+        Dense::new(1, cols, cells)
     }
 }
 
-#[inline]
-fn extreme(values: &[f64], start: f64, pick: impl Fn(f64, f64) -> f64) -> f64 {
-    let mut lanes = [start; 4];
+/// Hands the cells of the given rows to a visitor, in order and a few whole rows at a time.
+pub type Stream<'a> = &'a (dyn Fn(Range<usize>, Visitor<'_>) + Sync);
+
+pub type Visitor<'a> = &'a mut dyn FnMut(&[f64]);
+
+fn stream(matrix: &Dense) -> impl Fn(Range<usize>, Visitor<'_>) + Sync {
+    |rows, visit| visit(&matrix.cells()[rows.start * matrix.cols()..rows.end * matrix.cols()])
+}
+
+/// NaN if any value is. Looking for that apart leaves comparisons that SIMD has.
+#[inline(always)]
+fn extreme(values: &[f64], start: f64, beats: impl Fn(f64, f64) -> bool) -> f64 {
+    let pick = |best: f64, value: f64| if beats(value, best) { value } else { best };
+    let (mut lanes, mut sizes) = ([start; 4], [0.0; 4]);
     let (groups, rest) = values.as_chunks::<4>();
     for group in groups {
-        (0..4).for_each(|lane| lanes[lane] = pick(lanes[lane], group[lane]));
+        lanes = std::array::from_fn(|lane| pick(lanes[lane], group[lane]));
+        sizes = std::array::from_fn(|lane| sizes[lane] + group[lane].abs());
     }
-    rest.iter().fold(pick(pick(lanes[0], lanes[2]), pick(lanes[1], lanes[3])), |best, &value| pick(best, value))
+    let both =
+        (pick(pick(lanes[0], lanes[2]), pick(lanes[1], lanes[3])), (sizes[0] + sizes[2]) + (sizes[1] + sizes[3]));
+    let (best, size) = rest.iter().fold(both, |(best, size), &value| (pick(best, value), size + value.abs()));
+    if size.is_nan() { f64::NAN } else { best }
 }
 
 /// A part of a column aggregate covers enough rows that its partial result is small beside them.
-fn work_per_row(matrix: &Dense) -> usize {
-    matrix.cols().min(512)
+fn work_per_row(cols: usize) -> usize {
+    cols.min(512)
 }
 
 /// The sum of `term(value, column)` down each column.
-fn column_sums(matrix: &Dense, term: impl Fn(f64, usize) -> f64 + Sync) -> Vec<f64> {
-    let cols = matrix.cols();
-    let parts = chunks::map_ranges(matrix.rows(), work_per_row(matrix), &|rows| {
+fn column_sums((rows, cols): (usize, usize), stream: Stream<'_>, term: impl Fn(f64, usize) -> f64 + Sync) -> Vec<f64> {
+    let parts = chunks::map_ranges(rows, work_per_row(cols), &|rows| {
         let (mut totals, mut lost) = (vec![0.0; cols], vec![0.0; cols]);
-        for row in rows {
-            let terms = matrix.row(row).iter().enumerate().map(|(col, &value)| term(value, col));
-            summation::add_each(&mut totals, &mut lost, terms);
-        }
+        stream(rows, &mut |cells| {
+            for row in cells.chunks_exact(cols) {
+                summation::add_each(
+                    &mut totals,
+                    &mut lost,
+                    row.iter().enumerate().map(|(col, &value)| term(value, col)),
+                );
+            }
+        });
         (totals, lost)
     });
     let mut sums = vec![Sum::default(); cols];
@@ -123,15 +173,25 @@ fn column_sums(matrix: &Dense, term: impl Fn(f64, usize) -> f64 + Sync) -> Vec<f
     sums.into_iter().map(Sum::value).collect()
 }
 
-fn fold_columns(matrix: &Dense, start: f64, combine: impl Fn(f64, f64) -> f64 + Sync) -> Vec<f64> {
-    let fold = |rows: &mut dyn Iterator<Item = &[f64]>| {
-        let mut result = vec![start; matrix.cols()];
-        rows.for_each(|row| result.iter_mut().zip(row).for_each(|(out, &value)| *out = combine(*out, value)));
-        result
+fn fold_columns(
+    (rows, cols): (usize, usize),
+    stream: Stream<'_>,
+    start: f64,
+    combine: impl Fn(f64, f64) -> f64 + Sync,
+) -> Vec<f64> {
+    let fold = |result: &mut [f64], cells: &[f64]| {
+        for row in cells.chunks_exact(cols) {
+            result.iter_mut().zip(row).for_each(|(out, &value)| *out = combine(*out, value));
+        }
     };
-    let parts =
-        chunks::map_ranges(matrix.rows(), work_per_row(matrix), &|rows| fold(&mut rows.map(|row| matrix.row(row))));
-    fold(&mut parts.iter().map(Vec::as_slice))
+    let parts = chunks::map_ranges(rows, work_per_row(cols), &|rows| {
+        let mut part = vec![start; cols];
+        stream(rows, &mut |cells| fold(&mut part, cells));
+        part
+    });
+    let mut result = vec![start; cols];
+    parts.iter().for_each(|part| fold(&mut result, part));
+    result
 }
 
 /// For each row, the last column (from 1) that holds its greatest value once multiplied by `sign`.
@@ -141,9 +201,8 @@ pub fn row_index_of_extreme(matrix: &Matrix, sign: f64) -> Result<Dense> {
     Dense::from_costly_rows(rows, 1, matrix.stored().len() / rows.max(1), |row, out| {
         let mut best = (f64::NEG_INFINITY, 0);
         let mut offer = |col: usize, value: f64| {
-            if (sign * value, col) >= best {
-                best = (sign * value, col);
-            }
+            let wins = (sign * value > best.0) | (sign * value == best.0) & (col > best.1);
+            best = std::hint::select_unpredictable(wins, (sign * value, col), best);
         };
         match matrix {
             Matrix::Dense(dense) => dense.row(row).iter().enumerate().for_each(|(col, &value)| offer(col, value)),

@@ -1,5 +1,6 @@
 //! What each operator does to one pair of doubles, and to scalars of any type.
 
+use super::elementary::{exp, log, tanh};
 use crate::data::{Result, Scalar, ScalarType, ensure, fault};
 use std::cmp::Ordering;
 
@@ -28,7 +29,7 @@ macro_rules! operators {
             operators!(@apply $inputs self { $($Op::$Name => $formula),* });
         }
     };
-    (@closure ($($input:ident),*) $formula:expr) => { |$($input: f64),*| $formula };
+    (@closure ($($input:ident),*) $formula:expr) => { #[inline(always)] |$($input: f64),*| $formula };
     (@apply ($($input:ident),*) $this:ident $arms:tt) => {
         #[inline]
         pub fn apply($this, $($input: f64),*) -> f64 { match $this $arms }
@@ -54,7 +55,7 @@ operators!(BinaryOp, BinaryTask, (a, b): (f64, f64) {
     Xor "xor" => truth((a != 0.0) ^ (b != 0.0)),
     Min "min" => minimum(a, b),
     Max "max" => maximum(a, b),
-    Logarithm "log" => a.ln() / b.ln(),
+    Logarithm "log" => log(a) / log(b),
     BitAnd "bitwAnd" => f64::from(a as i32 & b as i32),
     BitOr "bitwOr" => f64::from(a as i32 | b as i32),
     BitXor "bitwXor" => f64::from(a as i32 ^ b as i32),
@@ -71,8 +72,8 @@ operators!(UnaryOp, UnaryTask, (x): (f64) {
     Floor "floor" => x.floor(),
     Ceil "ceil" => x.ceil(),
     Sqrt "sqrt" => x.sqrt(),
-    Exp "exp" => x.exp(),
-    Log "log" => x.ln(),
+    Exp "exp" => exp(x),
+    Log "log" => log(x),
     Sin "sin" => x.sin(),
     Cos "cos" => x.cos(),
     Tan "tan" => x.tan(),
@@ -81,7 +82,7 @@ operators!(UnaryOp, UnaryTask, (x): (f64) {
     Atan "atan" => x.atan(),
     Sinh "sinh" => x.sinh(),
     Cosh "cosh" => x.cosh(),
-    Tanh "tanh" => x.tanh(),
+    Tanh "tanh" => tanh(x),
     IsNan "is.nan" => truth(x.is_nan()),
     IsInfinite "is.infinite" => truth(x.is_infinite()),
 });
@@ -93,7 +94,13 @@ fn truth(condition: bool) -> f64 {
 
 #[inline]
 fn power(base: f64, exponent: f64) -> f64 {
-    if exponent == 2.0 { base * base } else { base.powf(exponent) }
+    match exponent {
+        2.0 => base * base,
+        1.0 => base,
+        -1.0 => 1.0 / base,
+        0.5 if base > 0.0 => base.sqrt(),
+        _ => base.powf(exponent),
+    }
 }
 
 /// Halves go up. Unlike `floor(x + 0.5)`, the sum cannot itself round.
@@ -153,7 +160,49 @@ impl BinaryOp {
         }
     }
 
-    #[inline]
+    /// The commonest cases of `on_scalars`, without a call.
+    #[inline(always)]
+    pub fn on_plain_numbers(self, a: &Scalar, b: &Scalar) -> Option<Scalar> {
+        use BinaryOp::*;
+        let (a, b) = match (a, b) {
+            (&Scalar::Integer(a), &Scalar::Integer(b)) => {
+                return match self {
+                    Add => Some(a.wrapping_add(b).into()),
+                    Subtract => Some(a.wrapping_sub(b).into()),
+                    Multiply => Some(a.wrapping_mul(b).into()),
+                    _ => self.compare(a, b),
+                };
+            }
+            (&Scalar::Double(a), &Scalar::Double(b)) => (a, b),
+            (&Scalar::Double(a), &Scalar::Integer(b)) => (a, b as f64),
+            (&Scalar::Integer(a), &Scalar::Double(b)) => (a as f64, b),
+            _ => return None,
+        };
+        match self {
+            Add => Some((a + b).into()),
+            Subtract => Some((a - b).into()),
+            Multiply => Some((a * b).into()),
+            Divide => Some((a / b).into()),
+            Min => Some(minimum(a, b).into()),
+            Max => Some(maximum(a, b).into()),
+            _ => self.compare(a, b),
+        }
+    }
+
+    #[inline(always)]
+    fn compare<T: PartialOrd>(self, a: T, b: T) -> Option<Scalar> {
+        Some(Scalar::Boolean(match self {
+            BinaryOp::Less => a < b,
+            BinaryOp::LessOrEqual => a <= b,
+            BinaryOp::Greater => a > b,
+            BinaryOp::GreaterOrEqual => a >= b,
+            BinaryOp::Equal => a == b,
+            BinaryOp::NotEqual => a != b,
+            _ => return None,
+        }))
+    }
+
+    #[inline(never)]
     pub fn on_scalars(self, a: &Scalar, b: &Scalar) -> Result<Scalar> {
         match (a, b) {
             (&Scalar::Integer(a), &Scalar::Integer(b)) => self.on_integers(a, b),
@@ -183,7 +232,7 @@ impl BinaryOp {
             BinaryOp::IntegerDivide => a.wrapping_div(b),
             BinaryOp::Min => a.min(b),
             BinaryOp::Max => a.max(b),
-            _ if self.is_comparison() => return Ok(self.holds_for(a.cmp(&b)).into()),
+            _ if let Some(holds) = self.compare(a, b) => return Ok(holds),
             _ => return Ok(self.on_doubles(a as f64, b as f64)),
         }))
     }
@@ -194,8 +243,8 @@ impl BinaryOp {
             return Ok(self.on_doubles(a.to_double()?, b.to_double()?));
         }
         let (a, b) = (a.to_text(), b.to_text());
-        if self.is_comparison() {
-            return Ok(self.holds_for(a.cmp(&b)).into());
+        if let Some(holds) = self.compare(&a, &b) {
+            return Ok(holds);
         }
         ensure!(a.len() + b.len() <= MAX_TEXT_BYTES, "a string may hold at most {} MiB", MAX_TEXT_BYTES >> 20);
         Ok([a.as_str(), b.as_str()].concat().into())
@@ -209,10 +258,15 @@ impl BinaryOp {
 }
 
 impl UnaryOp {
-    /// Whether a cell takes a call into the math library, and not an instruction or two.
-    pub fn is_transcendental(self) -> bool {
+    /// What a cell takes, as a multiple of `exp`. `None` where that is an instruction or two.
+    pub fn transcendental_work(self) -> Option<f64> {
         use UnaryOp::*;
-        matches!(self, Exp | Log | Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh)
+        match self {
+            Exp | Log => Some(1.0),
+            Tanh => Some(1.8),
+            Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh => Some(4.0),
+            _ => None,
+        }
     }
 
     /// The type of `on_scalar`'s result, as far as the operand's type is known.

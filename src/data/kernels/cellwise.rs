@@ -49,17 +49,11 @@ pub fn scalar_with_matrix(op: BinaryOp, scalar: f64, matrix: Arc<Matrix>) -> Res
 
 /// Stays sparse when `transform` keeps a zero.
 pub fn map(matrix: Arc<Matrix>, transform: Transform<'_>) -> Result<Matrix> {
-    if let Matrix::Sparse(sparse) = &*matrix {
+    if matrix.is_sparse() {
         let mut zero = [0.0];
         transform(&mut zero);
         if zero[0] == 0.0 {
-            let values =
-                overwrite(Arc::new(Dense::column(sparse.values().to_vec()).into()), &|_, cells| transform(cells))?;
-            let mut values = values.cells().iter();
-            let mapped = Sparse::from_rows(sparse.rows(), sparse.cols(), |row, out| {
-                sparse.row(row).0.iter().zip(values.by_ref()).for_each(|(&col, &value)| out.push(col as usize, value));
-            });
-            return mapped?.settle();
+            return matrix.into_sparse()?.with_changed_values(&|_, _, values| transform(values))?.settle();
         }
     }
     Ok(overwrite(matrix, &|_, cells| transform(cells))?.into())
@@ -84,8 +78,8 @@ pub fn binary(op: BinaryOp, left: Arc<Matrix>, right: Arc<Matrix>) -> Result<Mat
         return Matrix::zeros(rows, cols);
     }
     let same_shape = right.dims() == (rows, cols);
-    if let Some(sparse) = sparse_binary(op, &left, &right)? {
-        return sparse.settle();
+    if let Some(pattern) = sparse_pattern(op, &left, &right) {
+        return sparse_binary(op, pattern, left, right)?.settle();
     }
     let swapped = same_shape && !right.is_sparse() && (left.is_sparse() || owned(&right) && !owned(&left));
     let (target, other) = if swapped { (right, left) } else { (left, right) };
@@ -112,15 +106,21 @@ pub fn binary(op: BinaryOp, left: Arc<Matrix>, right: Arc<Matrix>) -> Result<Mat
 }
 
 fn owned(matrix: &Arc<Matrix>) -> bool {
-    Arc::strong_count(matrix) == 1
+    Arc::strong_count(matrix) == 1 && !matrix.is_borrowed()
 }
 
 fn densified(matrix: Arc<Matrix>) -> Result<Arc<Matrix>> {
     Ok(if matrix.is_sparse() { Arc::new(matrix.into_dense()?.into()) } else { matrix })
 }
 
-/// The result, where it is zero wherever a sparse operand is.
-fn sparse_binary(op: BinaryOp, left: &Matrix, right: &Matrix) -> Result<Option<Sparse>> {
+/// The operands outside whose non-zeros the result is zero.
+enum Pattern {
+    Left,
+    Right,
+    Either,
+}
+
+fn sparse_pattern(op: BinaryOp, left: &Matrix, right: &Matrix) -> Option<Pattern> {
     let (rows, cols) = left.dims();
     let same_shape = right.dims() == (rows, cols);
     // With no room for a dense result, `0 / 0` stays zero.
@@ -130,28 +130,32 @@ fn sparse_binary(op: BinaryOp, left: &Matrix, right: &Matrix) -> Result<Option<S
         op == BinaryOp::Multiply
             || (matrix.implicit_zeros() == 0 || test(0.0)) && matrix.stored().iter().all(|&x| test(x))
     };
-    let result = match (left, right) {
-        (Matrix::Sparse(left), Matrix::Sparse(right)) if same_shape && skips(op.apply(0.0, 0.0), 0.0) => {
-            Sparse::from_rows(rows, cols, |row, out| {
+    let both_sparse = left.is_sparse() && right.is_sparse();
+    match () {
+        () if both_sparse && same_shape && skips(op.apply(0.0, 0.0), 0.0) => Some(Pattern::Either),
+        () if left.is_sparse() && all(right, &|b| skips(op.apply(0.0, b), b)) => Some(Pattern::Left),
+        () if right.is_sparse() && same_shape && all(left, &|a| skips(op.apply(a, 0.0), a)) => Some(Pattern::Right),
+        () => None,
+    }
+}
+
+fn sparse_binary(op: BinaryOp, pattern: Pattern, left: Arc<Matrix>, right: Arc<Matrix>) -> Result<Sparse> {
+    let (driver, other, swapped) = match pattern {
+        Pattern::Left => (left, right, false),
+        Pattern::Right => (right, left, true),
+        Pattern::Either => {
+            let (left, right) = (left.sparse()?, right.sparse()?);
+            return Sparse::from_rows(left.rows(), left.cols(), |row, out| {
                 merge(left.entries(row), right.entries(row), |col, a, b| out.push(col, op.apply(a, b)));
-            })
+            });
         }
-        (Matrix::Sparse(left), _) if all(right, &|b| skips(op.apply(0.0, b), b)) => {
-            let (last_row, last_col) = (right.rows() - 1, right.cols() - 1);
-            Sparse::from_rows(rows, cols, |row, out| {
-                for (col, a) in left.entries(row) {
-                    out.push(col, op.apply(a, right.get(row.min(last_row), col.min(last_col))));
-                }
-            })
-        }
-        (_, Matrix::Sparse(right)) if same_shape && all(left, &|a| skips(op.apply(a, 0.0), a)) => {
-            Sparse::from_rows(rows, cols, |row, out| {
-                right.entries(row).for_each(|(col, b)| out.push(col, op.apply(left.get(row, col), b)));
-            })
-        }
-        _ => return Ok(None),
     };
-    result.map(Some)
+    let (last_row, last_col) = (other.rows() - 1, other.cols() - 1);
+    driver.into_sparse()?.with_changed_values(&|pattern, first, cells| {
+        let places = pattern.places_from(first).take(cells.len());
+        let met: Vec<f64> = places.map(|(row, col)| other.get(row.min(last_row), col.min(last_col))).collect();
+        update(op, cells, Other::Repeated(&met), swapped);
+    })
 }
 
 /// Calls `visit(column, a, b)` for each column that either sparse row has.
@@ -184,7 +188,7 @@ pub fn outer(op: BinaryOp, column: &Dense, row: &Dense) -> Result<Matrix> {
 /// `outer(column, row, "==")` by sorting: a large one-hot matrix has no room for its zeros.
 fn matches(column: &[f64], row: &[f64]) -> Result<Sparse> {
     let mut sorted: Vec<_> = row.iter().copied().zip(0..).filter(|(value, _)| !value.is_nan()).collect();
-    sorted.sort_by(|a, b| (a.0 + 0.0).total_cmp(&(b.0 + 0.0)));
+    crate::sorting::sort_by(&mut sorted, |a, b| (a.0 + 0.0).total_cmp(&(b.0 + 0.0)));
     Sparse::from_rows(column.len(), row.len(), |at, out| {
         let rest = &sorted[sorted.partition_point(|entry| entry.0 < column[at])..];
         rest.iter().take_while(|entry| entry.0 == column[at]).for_each(|entry| out.push(entry.1, 1.0));

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 /// Roughly the steps that repay handing a chunk to another thread.
 pub const CHUNK_WORK: usize = 1 << 15;
-/// Bounds the memory that partial results take.
+/// Bounds the memory that partial results take. Fewer would leave threads idle at the end, where one is slowed.
 const MAX_PARTS: usize = 64;
 
 fn items_per_chunk(work_per_item: usize) -> usize {
@@ -37,7 +37,11 @@ pub fn for_blocks<T: Send>(cells: &mut [T], cols: usize, rows: usize, task: &(dy
     match cells.len() {
         0 => {}
         length if length / cols <= rows => task(0, cells),
-        _ => cells.par_chunks_mut(rows * cols).enumerate().for_each(|(index, block)| task(index * rows, block)),
+        length => {
+            let blocks =
+                cells.par_chunks_mut(rows * cols).enumerate().with_max_len(length / cols / rows / MAX_PARTS + 1);
+            blocks.for_each(|(index, block)| task(index * rows, block));
+        }
     }
 }
 
@@ -70,5 +74,9 @@ pub fn map_ranges<T: Send>(count: usize, work_per_item: usize, task: &(dyn Fn(Ra
     if count < 2 * size {
         return vec![task(0..count)];
     }
-    (0..count.div_ceil(size)).into_par_iter().map(|part| task(part * size..count.min((part + 1) * size))).collect()
+    (0..count.div_ceil(size))
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|part| task(part * size..count.min((part + 1) * size)))
+        .collect()
 }

@@ -145,7 +145,7 @@ pub fn eigen(matrix: &Dense) -> Result<[Dense; 2]> {
     } else {
         let eigen = Eigen::new_from_real(view).map_err(diverged)?;
         let mut order: Vec<usize> = (0..size).collect();
-        order.sort_by(|&a, &b| eigen.S()[a].re.total_cmp(&eigen.S()[b].re));
+        crate::sorting::sort_by(&mut order, |&a, &b| eigen.S()[a].re.total_cmp(&eigen.S()[b].re));
         let length = |&at: &usize| {
             eigen.U().col(at).iter().map(|cell| cell.re * cell.re + cell.im * cell.im).sum::<f64>().sqrt()
         };

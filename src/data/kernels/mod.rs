@@ -4,15 +4,20 @@
 
 pub mod aggregate;
 pub mod arithmetic;
+pub mod assemble;
 pub mod cellwise;
 pub mod chunks;
 pub mod convolution;
 pub mod cumulative;
 pub mod decompose;
 pub mod distribution;
+pub mod elementary;
 pub mod formula;
 pub mod fourier;
+#[cfg(target_arch = "wasm32")]
+mod generated;
 pub mod index;
+pub mod moments;
 pub mod normalize;
 pub mod product;
 pub mod quantile;

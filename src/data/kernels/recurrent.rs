@@ -3,6 +3,7 @@
 //! A row of the inputs is one sequence, step after step. The weights have a row for each feature
 //! and each unit, and four groups of columns: the input, forget and output gates, and the candidate.
 
+use super::elementary::{exp, tanh};
 use super::product;
 use super::summation::add_scaled;
 use crate::data::{Dense, Result};
@@ -52,12 +53,12 @@ impl Lstm<'_> {
             for row in 0..count {
                 let gates = gates.row_mut(row);
                 add_scaled(gates, 1.0, self.bias.cells());
-                gates[..3 * units].iter_mut().for_each(|gate| *gate = 1.0 / (1.0 + (-*gate).exp()));
-                gates[3 * units..].iter_mut().for_each(|gate| *gate = gate.tanh());
+                gates[..3 * units].iter_mut().for_each(|gate| *gate = 1.0 / (1.0 + exp(-*gate)));
+                gates[3 * units..].iter_mut().for_each(|gate| *gate = tanh(*gate));
                 for (unit, at) in (row * units..(row + 1) * units).enumerate() {
                     let [input, forget, output, candidate] = [0, 1, 2, 3].map(|group| gates[group * units + unit]);
                     let state = forget * before(step, &states, self.first_state)[at] + input * candidate;
-                    (states.row_mut(step)[at], outputs.row_mut(step)[at]) = (state, output * state.tanh());
+                    (states.row_mut(step)[at], outputs.row_mut(step)[at]) = (state, output * tanh(state));
                 }
             }
             all_gates.row_mut(step).copy_from_slice(gates.cells());
@@ -88,7 +89,7 @@ impl Lstm<'_> {
                 let gates = &history.gates.row(step)[row * 4 * units..];
                 for (unit, at) in (row * units..(row + 1) * units).enumerate() {
                     let [input, forget, output, candidate] = [0, 1, 2, 3].map(|group| gates[group * units + unit]);
-                    let (squashed, from_output) = (history.states.get(step, at).tanh(), of_output.cells()[at]);
+                    let (squashed, from_output) = (tanh(history.states.get(step, at)), of_output.cells()[at]);
                     let total = of_state.cells()[at] + output * (1.0 - squashed * squashed) * from_output;
                     let gradients = [
                         input * (1.0 - input) * candidate * total,

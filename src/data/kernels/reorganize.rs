@@ -1,6 +1,6 @@
 //! Moving cells without changing them: transposing, reshaping, binding, diagonals and triangles.
 
-use super::chunks;
+use super::{assemble, chunks};
 use crate::data::{Dense, Matrix, Result, Sparse};
 use std::sync::Arc;
 
@@ -33,8 +33,9 @@ pub fn transpose_dense(matrix: &Dense) -> Result<Dense> {
 }
 
 pub fn transpose_sparse(matrix: &Sparse) -> Result<Sparse> {
-    let entries = (0..matrix.rows()).flat_map(|row| matrix.entries(row).map(move |(col, value)| (col, row, value)));
-    Sparse::from_entries(matrix.cols(), matrix.rows(), entries, |_, new| new)
+    let flipped = |row| matrix.entries(row).map(move |(col, value)| (col, row, value));
+    let sources = (matrix.rows(), matrix.values().len() / matrix.rows().max(1));
+    assemble::sparse((matrix.cols(), matrix.rows()), sources, |rows| rows.flat_map(flipped), |_, new| new)
 }
 
 /// Reads and writes the cells by row, or both by column.
@@ -77,6 +78,21 @@ pub fn bind_rows(parts: &[&Matrix]) -> Result<Matrix> {
         cells.extend_from_slice(part.dense()?.cells());
     }
     Ok(Dense::new(rows, cols, cells).into())
+}
+
+/// `bind_rows`, in the memory of the first part where that is the result's form. A loop of appends is then linear.
+pub fn append_rows(mut first: Matrix, others: &[&Matrix]) -> Result<Matrix> {
+    let rows = first.rows() + others.iter().map(|part| part.rows()).sum::<usize>();
+    let most_nonzeros = others.iter().copied().chain([&first]).map(|part| part.stored().len() as u64).sum();
+    let stays_sparse = Matrix::suits_sparse(rows, first.cols(), most_nonzeros);
+    match &mut first {
+        Matrix::Dense(dense) if rows - dense.rows() <= dense.rows() => {
+            others.iter().try_for_each(|part| dense.append(&*part.dense()?))?
+        }
+        Matrix::Sparse(sparse) if stays_sparse => others.iter().try_for_each(|part| sparse.append(&*part.sparse()?))?,
+        _ => return bind_rows(&[&[&first], others].concat()),
+    }
+    Ok(first)
 }
 
 /// At least one part, all with the same number of rows.

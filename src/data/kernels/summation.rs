@@ -34,6 +34,14 @@ impl Sum {
     }
 }
 
+impl std::iter::Sum for Sum {
+    fn sum<I: Iterator<Item = Sum>>(parts: I) -> Sum {
+        let mut whole = Sum::default();
+        parts.for_each(|part| whole.merge(part));
+        whole
+    }
+}
+
 /// Adds each value to its own running sum, where sums and corrections lie in separate arrays.
 #[inline]
 pub fn add_each(totals: &mut [f64], lost: &mut [f64], values: impl Iterator<Item = f64>) {
@@ -51,32 +59,14 @@ pub fn pair_up(totals: &[f64], lost: &[f64]) -> impl Iterator<Item = Sum> {
 /// The sum of `term(a[i], b[i])`.
 #[inline]
 pub fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64 + Sync) -> f64 {
-    sum_runs::<1>(a, b, term)
-}
-
-/// The same and quicker, for products of deviations. They are rounded anyway, so a few can be added plainly.
-#[inline]
-pub fn sum_moments(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64 + Sync) -> f64 {
-    sum_runs::<8>(a, b, term)
-}
-
-/// With its correction, to be merged with others.
-pub fn partial_sum(values: &[f64]) -> Sum {
-    sum_in_lanes::<1>(values, values, |value, _| value)
-}
-
-#[inline]
-fn sum_runs<const RUN: usize>(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64 + Sync) -> f64 {
     if a.len() <= SHORT {
-        return a.iter().zip(b).fold(0.0, |sum, (&a, &b)| sum + term(a, b));
+        return plain_sum(a, b, term);
     }
     if a.len() < chunks::CHUNK_WORK {
-        return sum_in_lanes::<RUN>(a, b, &term).value();
+        return sum_in_lanes(a, b, &term).value();
     }
-    let mut whole = Sum::default();
-    let parts = chunks::map_ranges(a.len(), 1, &|range| sum_in_lanes::<RUN>(&a[range.clone()], &b[range], &term));
-    parts.into_iter().for_each(|part| whole.merge(part));
-    whole.value()
+    let parts = chunks::map_ranges(a.len(), 1, &|range| sum_in_lanes(&a[range.clone()], &b[range], &term));
+    parts.into_iter().sum::<Sum>().value()
 }
 
 #[inline]
@@ -84,22 +74,48 @@ pub fn sum(values: &[f64]) -> f64 {
     sum_pairs(values, values, |value, _| value)
 }
 
-/// Each lane adds `RUN` terms plainly before it compensates.
-fn sum_in_lanes<const RUN: usize>(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> Sum {
-    let (mut totals, mut lost) = ([0.0; LANES], [0.0; LANES]);
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+#[inline]
+fn plain_sum(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    a.iter().zip(b).fold(0.0, |sum, (&a, &b)| sum + term(a, b))
+}
 
-    for (a, b) in a.chunks(RUN).zip(b.chunks(RUN)) {
-        let mut run: [f64; LANES] = std::array::from_fn(|lane| term(a[0][lane], b[0][lane]));
-        for (a, b) in a.iter().zip(b).take(RUN).skip(1) {
-            (0..LANES).for_each(|lane| run[lane] += term(a[lane], b[lane]));
-        }
-        add_each(&mut totals, &mut lost, run.into_iter());
+/// A sum that takes its values a block at a time.
+#[derive(Default)]
+pub struct Lanes {
+    totals: [f64; LANES],
+    lost: [f64; LANES],
+    rest: Sum,
+}
+
+impl Lanes {
+    pub fn add(&mut self, values: &[f64]) {
+        self.add_pairs(values, values, |value, _| value);
     }
-    let mut sum = Sum::default();
-    pair_up(&totals, &lost).for_each(|lane| sum.merge(lane));
-    a_rest.iter().zip(b_rest).for_each(|(&a, &b)| sum.add(term(a, b)));
-    sum
+
+    #[inline(never)]
+    fn add_pairs(&mut self, a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) {
+        let (mut totals, mut lost) = (self.totals, self.lost);
+        let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+        for (a, b) in a.iter().zip(b) {
+            add_each(
+                &mut totals,
+                &mut lost,
+                std::array::from_fn::<_, LANES, _>(|lane| term(a[lane], b[lane])).into_iter(),
+            );
+        }
+        (self.totals, self.lost) = (totals, lost);
+        a_rest.iter().zip(b_rest).for_each(|(&a, &b)| self.rest.add(term(a, b)));
+    }
+
+    pub fn total(&self) -> Sum {
+        pair_up(&self.totals, &self.lost).chain([self.rest]).sum()
+    }
+}
+
+fn sum_in_lanes(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> Sum {
+    let mut lanes = Lanes::default();
+    lanes.add_pairs(a, b, term);
+    lanes.total()
 }
 
 /// An uncompensated dot product, as matrix products use.
@@ -110,9 +126,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     for (a, b) in a.iter().zip(b) {
         (0..LANES).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
     }
-    let rest = a_rest.iter().zip(b_rest).fold(0.0, |sum, (a, b)| sum + a * b);
-    let half: [f64; 2] = std::array::from_fn(|at| (lanes[at] + lanes[at + 2]) + (lanes[at + 4] + lanes[at + 6]));
-    half[0] + half[1] + rest
+    across(lanes) + plain_sum(a_rest, b_rest, |a, b| a * b)
 }
 
 /// `out += factor * values`
@@ -130,4 +144,26 @@ pub fn add_scaled_rows<'a>(out: &mut [f64], factors: &[f64], row: impl Fn(usize)
         (0..out.len()).for_each(|at| out[at] += (p * a[at] + q * b[at]) + (r * c[at] + s * d[at]));
     }
     rest.iter().zip(4 * fours.len()..).for_each(|(&factor, at)| add_scaled(out, factor, row(at)));
+}
+
+/// `dot(row, vector)`, and `out += factor * earlier` besides. Work on a row that is in the cache then
+/// hides the wait for the next one.
+#[inline]
+pub fn dot_and_add_scaled(row: &[f64], vector: &[f64], out: &mut [f64], factor: f64, earlier: &[f64]) -> f64 {
+    let mut lanes = [0.0; LANES];
+    let [(row, row_rest), (vector, vector_rest), (earlier, earlier_rest)] =
+        [row, vector, earlier].map(<[f64]>::as_chunks::<LANES>);
+    let (out, out_rest) = out.as_chunks_mut::<LANES>();
+    for (((row, vector), out), earlier) in row.iter().zip(vector).zip(out).zip(earlier) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + row[lane] * vector[lane]);
+        *out = std::array::from_fn(|lane| out[lane] + factor * earlier[lane]);
+    }
+    add_scaled(out_rest, factor, earlier_rest);
+    across(lanes) + plain_sum(row_rest, vector_rest, |a, b| a * b)
+}
+
+#[inline]
+fn across(lanes: [f64; LANES]) -> f64 {
+    let half: [f64; 2] = std::array::from_fn(|at| (lanes[at] + lanes[at + 2]) + (lanes[at + 4] + lanes[at + 6]));
+    half[0] + half[1]
 }

@@ -1,8 +1,9 @@
 //! Counting and aggregating by label. Labels count from 1 and are truncated.
 
-use super::summation::{Sum, sum, sum_moments, sum_pairs};
+use super::summation::{Sum, sum, sum_pairs};
+use super::{assemble, moments};
 use crate::data::text::double;
-use crate::data::{Dense, MAX_DIMENSION, Matrix, Result, Sparse, ensure, fault};
+use crate::data::{Dense, MAX_DIMENSION, Matrix, Result, ensure, fault};
 
 /// A value for each observation, or one for all of them.
 #[derive(Clone, Copy)]
@@ -30,7 +31,7 @@ impl Observed<'_> {
                     fault!("labels start at 1, but observation {} has the label {}", at + 1, double::shortest(label));
                 return Err(fault.hint("shift the labels, as in `y + 1`"));
             }
-            largest = largest.max(label);
+            largest = if label > largest { label } else { largest };
         }
         Ok(largest as usize)
     }
@@ -45,15 +46,16 @@ pub fn contingency(
     let largest = (row_labels.largest_label(count)?, col_labels.largest_label(count)?);
     let (rows, cols) = (dims.0.unwrap_or(largest.0), dims.1.unwrap_or(largest.1));
     ensure!(rows.max(cols) <= MAX_DIMENSION, "a label is above {MAX_DIMENSION}, the most rows or columns of a matrix");
-    let entries = (0..count).filter_map(|at| {
-        let (row, col) = ((row_labels.get(at) as usize).checked_sub(1)?, (col_labels.get(at) as usize).checked_sub(1)?);
+    let entry = |at| {
+        let [row, col] = [row_labels, col_labels].map(|labels| (labels.get(at) as u32 as usize).wrapping_sub(1));
         (row < rows && col < cols).then(|| (row, col, weights.get(at)))
-    });
+    };
     if Matrix::suits_sparse(rows, cols, count as u64) {
-        return Sparse::from_entries(rows, cols, entries, |old, new| old + new)?.settle();
+        return assemble::sparse((rows, cols), (count, 1), |range| range.filter_map(entry), |old, new| old + new)?
+            .settle();
     }
     let mut table = Dense::zeros(rows, cols)?;
-    entries.for_each(|(row, col, weight)| table.row_mut(row)[col] += weight);
+    (0..count).filter_map(entry).for_each(|(row, col, weight)| table.row_mut(row)[col] += weight);
     Ok(table.into())
 }
 
@@ -122,10 +124,7 @@ impl GroupStatistic {
 /// The sample covariance, where a weight counts as that many repeats.
 pub fn covariance(x: &[f64], y: &[f64], weights: Observed<'_>) -> f64 {
     let (count, moment) = match weights {
-        Observed::All(weight) => {
-            let (mean_x, mean_y) = (sum(x) / x.len() as f64, sum(y) / y.len() as f64);
-            (weight * x.len() as f64, weight * sum_moments(x, y, |x, y| (x - mean_x) * (y - mean_y)))
-        }
+        Observed::All(weight) => (weight * x.len() as f64, weight * moments::crossed_deviations(x, y)),
         Observed::Each(weights) => {
             let count = sum(weights);
             let [mean_x, mean_y] =

@@ -41,7 +41,7 @@ pub fn read<'a>(parts: impl Iterator<Item = &'a [u8]>, settings: &Settings) -> R
         }
     }
     ensure!(!bands.is_empty(), "the file holds no rows");
-    bands.sort_by_key(|band| band.0);
+    crate::sorting::sort_by_key(&mut bands, |band| band.0);
     let frame = Frame::bind_rows(&bands.iter().map(|band| &band.1).collect::<Vec<_>>())?;
     settings.check_dimensions(frame.rows(), frame.cols())?;
     Ok(frame)

@@ -99,7 +99,7 @@ pub fn write(matrix: &Matrix) -> Result<Vec<u8>> {
         };
         // The last block of each band is kept even when empty, so that the file shows its dimensions.
         lefts.push(cols.saturating_sub(1) / BLOCK * BLOCK);
-        lefts.sort_unstable();
+        crate::sorting::sort(&mut lefts);
         lefts.dedup();
         for left in lefts {
             let block = index::slice(matrix, &Region { rows: band.clone(), cols: left..cols.min(left + BLOCK) })?;

@@ -64,8 +64,8 @@ pub fn define(all: &mut Registry) {
         let primitive = all.define(signature, doc).role(Role::Unary(op)).fails(Fails::Never);
         primitive.shape(move |[x]| Ok(unary_shape(op, x))).eval(move |[x]| unary(op, x));
         (primitive.internal, primitive.aliases) = (op == UnaryOp::Negate, aliases.to_vec());
-        if op.is_transcendental() {
-            primitive.cost_per_cell(Rate::Transcendental);
+        if let Some(work) = op.transcendental_work() {
+            primitive.cost(move |_, result| Some(Rate::Transcendental.times(work * result.stored_cells()?)));
         }
     }
 
@@ -155,7 +155,7 @@ fn define_binary(primitive: &mut Primitive, op: BinaryOp) -> &mut Primitive {
     if matches!(op, BinaryOp::Power | BinaryOp::Remainder) {
         primitive.cost(move |inputs, result| match inputs[1].double() {
             Some(2.0) if op == BinaryOp::Power => crate::ops::work::touching_all(inputs, result),
-            _ => Some(Rate::Transcendental.times(result.stored_cells()?)),
+            _ => Some(Rate::Transcendental.times(5.0 * result.stored_cells()?)),
         });
     }
     primitive

@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::data::kernels::reorganize;
 use crate::data::{Frame, List};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Axis {
@@ -103,6 +104,12 @@ fn bind(axis: Axis, parts: &mut [Value]) -> Result<Value> {
         [Value::Frame(_), ..] => {
             let frames = parts.iter().map(Value::frame).collect::<Result<Vec<_>>>()?;
             Ok(if axis == Axis::Rows { Frame::bind_rows(&frames)? } else { Frame::bind_columns(&frames) }.into())
+        }
+        [Value::Matrix(own), others @ ..]
+            if axis == Axis::Rows && Arc::strong_count(own) == 1 && !own.is_borrowed() =>
+        {
+            let first = std::mem::replace(Arc::make_mut(own), Dense::column(Vec::new()).into());
+            Ok(reorganize::append_rows(first, &others.iter().map(Value::matrix).collect::<Result<Vec<_>>>()?)?.into())
         }
         _ => bind_matrices(axis, &parts.iter().map(Value::matrix).collect::<Result<Vec<_>>>()?),
     }

@@ -21,7 +21,7 @@ pub fn define(all: &mut Registry) {
     .cost(|inputs, _| {
         let mut sizes =
             Equation::parse(inputs[0].text()?, &inputs[1..]).ok()?.sizes.into_values().collect::<Option<Vec<_>>>()?;
-        sizes.sort_unstable();
+        crate::sorting::sort(&mut sizes);
         Some(Rate::Product.times(
             2.0 * (inputs.len() - 1) as f64 * sizes.iter().rev().take(3).map(|&size| size as f64).product::<f64>(),
         ))
@@ -117,7 +117,7 @@ impl Equation {
                 .copied()
                 .filter(|letter| !self.output.contains(letter))
                 .collect();
-            summed.sort_unstable();
+            crate::sorting::sort(&mut summed);
             summed.dedup();
             let neighbours = |letter: char| {
                 let beside =

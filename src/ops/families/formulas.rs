@@ -9,31 +9,61 @@ use crate::data::kernels::{aggregate::Aggregate, product};
 use crate::ops::Work;
 use std::sync::Arc;
 
+#[derive(Clone, Copy)]
+enum Over {
+    All,
+    Rows,
+    Columns,
+}
+
+/// Each with the primitive that it stands for.
+#[rustfmt::skip]
+const AGGREGATES: &[(&str, &str, Aggregate, Over)] = &[
+    ("sum", "fusedSum(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Sum, Over::All),
+    ("mean", "fusedMean(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Mean, Over::All),
+    ("min", "fusedMin(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Min, Over::All),
+    ("max", "fusedMax(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Max, Over::All),
+    ("rowSums", "fusedRowSums(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Sum, Over::Rows),
+    ("rowMeans", "fusedRowMeans(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Mean, Over::Rows),
+    ("rowMins", "fusedRowMins(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Min, Over::Rows),
+    ("rowMaxs", "fusedRowMaxs(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Max, Over::Rows),
+    ("colSums", "fusedColSums(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Sum, Over::Columns),
+    ("colMeans", "fusedColMeans(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Mean, Over::Columns),
+    ("colMins", "fusedColMins(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Min, Over::Columns),
+    ("colMaxs", "fusedColMaxs(formula: scalar, ...inputs: scalar|matrix)", Aggregate::Max, Over::Columns),
+];
+
+/// The operator that takes this aggregate of a formula.
+pub fn fused_aggregate(name: &str) -> Option<&'static str> {
+    AGGREGATES.iter().find(|own| own.0 == name)?.1.split('(').next()
+}
+
 pub fn define(all: &mut Registry) {
     all.define("fused(formula: scalar, ...inputs: scalar|matrix)", "Several cell-wise operators in one pass.")
         .internal()
         .shape_all(|inputs| shape(&inputs[1..]).map(Info::Matrix))
-        .cost(|inputs, _| work(inputs[0], shape(&inputs[1..]).ok()?))
+        .cost(|inputs, _| work(inputs[0], &inputs[1..], 0.9))
         .eval_all(|arguments| {
             let (formula, values) = (parse(arguments, 1)?, &mut arguments[1..]);
             let Some(dims) = dense_dims(values) else { return one_by_one(&formula, values) };
-            let is_spare = |value: &Value| matches!(value, Value::Matrix(own) if Arc::strong_count(own) == 1 && own.dims() == dims);
+            let is_spare = |value: &Value| matches!(value, Value::Matrix(own) if Arc::strong_count(own) == 1 && !own.is_borrowed() && own.dims() == dims);
             let reused = values.iter().position(is_spare).map(|at| Result::Ok((at, std::mem::replace(&mut values[at], 0.0.into()).into_matrix()?.into_dense()?)));
             Ok(formula.cells(dims, &inputs(values, dims)?, reused.transpose()?)?.into())
         });
 
-    all.define("fusedSum(formula: scalar, ...inputs: scalar|matrix)", "The sum of such a formula, without its cells.")
-        .internal()
-        .shape_all(|inputs| shape(&inputs[1..]).map(|_| Info::DOUBLE))
-        .cost(|inputs, _| work(inputs[0], shape(&inputs[1..]).ok()?))
-        .eval_all(|arguments| {
-            let (formula, values) = (parse(arguments, 1)?, &arguments[1..]);
-            Ok(match dense_dims(values) {
-                Some(dims) => formula.sum(dims.0 * dims.1, &inputs(values, dims)?),
-                None => Aggregate::Sum.of_all(one_by_one(&formula, values)?.matrix()?),
-            }
-            .into())
-        });
+    for &(_, signature, aggregate, over) in AGGREGATES {
+        all.define(signature, "An aggregate of such a formula, without its cells.")
+            .internal()
+            .shape_all(move |inputs| {
+                shape(&inputs[1..]).map(|cells| match over {
+                    Over::All => Info::DOUBLE,
+                    Over::Rows => Shape::column(cells.rows).into(),
+                    Over::Columns => Shape::row(cells.cols).into(),
+                })
+            })
+            .cost(|inputs, _| work(inputs[0], &inputs[1..], 0.6))
+            .eval_all(move |arguments| aggregated(aggregate, over, &parse(arguments, 1)?, &arguments[1..]));
+    }
 
     all.define(
         "fusedChain(formula: scalar, X: matrix, v: matrix, ...inputs: scalar|matrix)",
@@ -48,10 +78,8 @@ pub fn define(all: &mut Registry) {
             .map(|_| Shape::column(inputs[1].cols()).into())
     })
     .cost(|inputs, _| {
-        Some(
-            Rate::Read
-                .times(1.5 * inputs[1].stored_cells()? + 1.5 * work(inputs[0], Shape::column(inputs[1].rows()))?.units),
-        )
+        let per_row = 8.0 + steps(inputs[0].text()?, &inputs[2..]);
+        Some(Rate::Read.times(1.2 * inputs[1].stored_cells()? + per_row * inputs[1].rows()? as f64))
     })
     .eval_all(|arguments| {
         let (formula, [x, v]) =
@@ -70,7 +98,7 @@ fn parse(arguments: &[Value], first: usize) -> Result<Formula> {
     Formula::parse(&arguments[0].text()?, arguments.len() - first)
 }
 
-fn shape(inputs: &[&Info]) -> Result<Shape> {
+pub(super) fn shape(inputs: &[&Info]) -> Result<Shape> {
     let join = |whole: Dim, part: Dim| match (whole, part) {
         (Some(1), other) | (other, Some(1)) => Ok(other),
         _ => unify(whole, part).ok_or_else(|| fault!("the sizes of a formula's inputs do not match")),
@@ -81,13 +109,48 @@ fn shape(inputs: &[&Info]) -> Result<Shape> {
     })
 }
 
-fn work(formula: &Info, shape: Shape) -> Option<Work> {
-    let weight = |word: &str| match UnaryOp::ALL.iter().find(|op| op.symbol() == word) {
-        Some(op) if op.is_transcendental() => 35.0,
-        _ if ["sqrt", "/"].contains(&word) => 2.0,
-        _ => 0.6,
+/// `ending` is what becomes of each cell, in the same units.
+fn work(formula: &Info, inputs: &[&Info], ending: f64) -> Option<Work> {
+    let read = inputs.iter().map(|input| input.stored_cells()).sum::<Option<f64>>()?;
+    let cells = shape(inputs).ok()?.cells()? as f64;
+    Some(Rate::Stream.times(0.7 * read + cells * (ending + steps(formula.text()?, inputs))))
+}
+
+/// The arithmetic for one cell, in the units of `Rate::Stream`.
+fn steps(formula: &str, inputs: &[&Info]) -> f64 {
+    let is_two = |word: &str| {
+        inputs.get(word.as_bytes()[0].wrapping_sub(b'a') as usize).is_some_and(|input| input.double() == Some(2.0))
     };
-    Some(Rate::Stream.times(shape.cells()? as f64 * formula.text()?.split(' ').map(weight).sum::<f64>()))
+    let weight = |(word, before): (&str, &str)| match word {
+        "sqrt" | "/" => 2.0,
+        "^" if before.len() == 1 && is_two(before) => 0.2,
+        "^" | "%%" => 40.0,
+        _ if word.len() == 1 && word.starts_with(char::is_alphabetic) => 0.0,
+        _ => UnaryOp::ALL
+            .iter()
+            .find(|op| op.symbol() == word)
+            .and_then(|op| op.transcendental_work())
+            .map_or(0.2, |work| 8.0 * work),
+    };
+    formula.split(' ').skip(1).zip(formula.split(' ')).map(weight).sum()
+}
+
+fn aggregated(aggregate: Aggregate, over: Over, formula: &Formula, values: &[Value]) -> Result<Value> {
+    let Some(dims) = dense_dims(values) else {
+        let cells = one_by_one(formula, values)?.into_matrix()?;
+        return Ok(match over {
+            Over::All => aggregate.of_all(&cells).into(),
+            Over::Rows => aggregate.of_rows(&cells)?.into(),
+            Over::Columns => aggregate.of_columns(&cells)?.into(),
+        });
+    };
+    let inputs = inputs(values, dims)?;
+    Ok(match over {
+        Over::All => formula.aggregate(aggregate, dims.0 * dims.1, &inputs).into(),
+        Over::Columns if dims.1 == 1 => Dense::cell(formula.aggregate(aggregate, dims.0, &inputs)).into(),
+        Over::Rows => aggregate.of_streamed_rows(dims, &formula.stream(dims, &inputs))?.into(),
+        Over::Columns => aggregate.of_streamed_columns(dims, &formula.stream(dims, &inputs)).into(),
+    })
 }
 
 fn is_plain(value: &Value) -> bool {

@@ -115,10 +115,16 @@ fn define_one_hot(all: &mut Registry) {
 
 fn define_sampled(all: &mut Registry) {
     let nonzeros = |pattern: &Info| pattern.shape().nonzeros.or(pattern.shape().cells()).map(|count| count as f64);
-    internal(all, "cellsAt(pattern: matrix, X: matrix)", "A column of the cells of `X` where `pattern` is not zero.")
-        .shape(|[pattern, x]| x.shape().require(pattern.shape(), "`X`").map(|_| Shape::column(None)))
-        .cost(move |inputs, _| Some(Rate::Gather.times(2.0 * nonzeros(inputs[0])?)))
-        .eval(|[pattern, x]| product::cells_at(pattern.matrix()?, x.matrix()?));
+    internal(
+        all,
+        "cellsAt(pattern: matrix, X: matrix)",
+        "A column of the cells of `X` where `pattern` is not zero. A row or column is repeated.",
+    )
+    .shape(|[pattern, x]| {
+        super::formulas::shape(&[pattern, x])?.require(pattern.shape(), "`X`").map(|_| Shape::column(None))
+    })
+    .cost(move |inputs, _| Some(Rate::Gather.times(2.0 * nonzeros(inputs[0])?)))
+    .eval(|[pattern, x]| product::cells_at(pattern.matrix()?, x.matrix()?));
 
     internal(
         all,

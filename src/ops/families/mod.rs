@@ -9,7 +9,7 @@ mod distributions;
 mod effects;
 mod einsum;
 pub mod files;
-mod formulas;
+pub(super) mod formulas;
 mod frames;
 mod fused;
 mod generators;

@@ -60,7 +60,7 @@ fn unknown_inputs(dag: &Dag) -> impl Iterator<Item = VarId> {
 }
 
 fn names(variables: &[Variable], mut listed: Vec<VarId>) -> String {
-    listed.sort_unstable();
+    crate::sorting::sort(&mut listed);
     listed.dedup();
     listed.iter().map(|variable| format!("`{}`", variables[variable.index()].name)).collect::<Vec<_>>().join(", ")
 }
@@ -200,7 +200,7 @@ fn cuts(block: &Block) -> Vec<(NodeId, usize)> {
             .filter(|id| first_operator.is_some_and(|first| first < id.index()) && !straddled[id.index()])
             .map(|id| (id, id.index())),
     );
-    cuts.sort_by_key(|cut| cut.1);
+    crate::sorting::sort_by_key(&mut cuts, |cut| cut.1);
     cuts.dedup_by_key(|cut| cut.1);
     cuts
 }

@@ -1,15 +1,16 @@
 //! Fusion: a tree of cell-wise operators becomes one operator, which makes no matrix in between.
 
 use super::{Rewriter, Rule};
+use crate::cost::Rates;
 use crate::data::kernels::formula::MAX_INPUTS;
 use crate::ir::{Node, NodeId};
-use crate::ops::{Info, Role};
+use crate::ops::{self, Info, Role, Work, fused_aggregate};
 
 pub const RULES: &[Rule] = &[
     Rule {
         name: "fuse-cellwise",
-        doc: "Cell-wise operators, and a `sum` of them, take one pass over memory together.",
-        roots: CELLWISE_AND_SUM,
+        doc: "Cell-wise operators, and an aggregate of them, take one pass over memory together.",
+        roots: ROOTS,
         apply: cellwise,
     },
     Rule {
@@ -20,13 +21,16 @@ pub const RULES: &[Rule] = &[
     },
 ];
 
-const CELLWISE_AND_SUM: &[&str] = &[
-    "sum", "+", "-", "*", "/", "^", "%%", "<", "<=", ">", ">=", "==", "!=", "&", "|", "min", "max", "!", "negate",
-    "abs", "sign", "round", "floor", "ceil", "sqrt", "exp", "log", "tanh",
+#[rustfmt::skip]
+const ROOTS: &[&str] = &[
+    "+", "-", "*", "/", "^", "%%", "%/%", "<", "<=", ">", ">=", "==", "!=", "&", "|", "xor", "min", "max", "!", "negate",
+    "abs", "sign", "round", "floor", "ceil", "sqrt", "exp", "log", "tanh", "sin", "cos", "tan", "asin", "acos", "atan",
+    "sinh", "cosh", "is.nan", "is.infinite", "bitwAnd", "bitwOr", "bitwXor", "bitwShiftL", "bitwShiftR",
+    "sum", "mean", "rowSums", "rowMeans", "rowMins", "rowMaxs", "colSums", "colMeans", "colMins", "colMaxs",
 ];
 
-/// A smaller matrix stays in the cache anyway.
-const LEAST_CELLS: u64 = 1 << 10;
+/// What it takes to read a formula and lay out its steps, each time it runs.
+const SETUP_NANOS: f64 = 1500.0;
 const MAX_OPERATORS: usize = MAX_INPUTS - 2;
 
 /// The operator's word in a formula, and how many operands it has.
@@ -44,7 +48,7 @@ pub fn word(node: &Node, is_given: impl Fn(NodeId) -> bool) -> Option<(&'static 
 struct Tree {
     words: Vec<String>,
     inputs: Vec<NodeId>,
-    operators: usize,
+    operators: Vec<NodeId>,
 }
 
 impl Tree {
@@ -61,8 +65,9 @@ impl Tree {
             Info::Matrix(shape) => !shape.is_sparse() && dag.dims(operand).is_some(),
             other => other.is_scalar() && other.scalar_type() != Some(crate::data::ScalarType::Text),
         };
-        (dag.dims(id) == Some(dims) && self.operators < MAX_OPERATORS && operands.iter().all(is_plain)).then_some(())?;
-        self.operators += 1;
+        (dag.dims(id) == Some(dims) && self.operators.len() < MAX_OPERATORS && operands.iter().all(is_plain))
+            .then_some(())?;
+        self.operators.push(id);
         for &operand in operands {
             if !dag.can_absorb(operand) || self.operator(dag, operand, dims).is_none() {
                 let known = self.inputs.iter().position(|&input| input == operand);
@@ -74,9 +79,9 @@ impl Tree {
         Some(())
     }
 
-    fn add(self, dag: &mut Rewriter<'_, '_>, primitive: &str, first: &[NodeId]) -> NodeId {
+    fn add(self, dag: &mut Rewriter<'_, '_>, primitive: &str, first: &[NodeId], remark: &str) -> NodeId {
         let text = self.words.join(" ");
-        dag.say(format_args!("fused {} operators as `{text}`", self.operators));
+        dag.say(format_args!("fused {} operators as `{text}`{remark}", self.operators.len()));
         let text = dag.literal(text.as_str());
         dag.add(primitive, &[&[text], first, &self.inputs].concat())
     }
@@ -86,17 +91,40 @@ fn letter(position: usize) -> String {
     char::from(b'a' + position as u8).to_string()
 }
 
+/// The operator that would take this aggregate of a formula.
+pub fn aggregate(node: &Node, is_given: impl Fn(NodeId) -> bool) -> Option<&'static str> {
+    fused_aggregate(node.op.name()).filter(|_| !node.inputs[1..].iter().any(|&input| is_given(input)))
+}
+
 fn cellwise(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
-    let is_sum = dag.name(root) == "sum";
-    let top = if is_sum {
-        Some(dag.inputs::<1>(root)?[0]).filter(|&top| dag.can_absorb(top))
-    } else {
-        (!dag.only_feeds_a_formula).then_some(root)
+    let aggregate = aggregate(dag.node(root), |input| dag.info(input).is_given());
+    let top = match aggregate {
+        Some(_) => Some(dag.node(root).inputs[0]).filter(|&top| dag.can_absorb(top)),
+        None => (!dag.only_feeds_a_formula).then_some(root),
     }?;
-    let tree = Tree::of(dag, top).filter(|_| dag.info(top).shape().cells() >= Some(LEAST_CELLS))?;
+    let (tree, primitive) = (Tree::of(dag, top)?, aggregate.unwrap_or("fused"));
     // A plain product under a sum has an operator of its own.
-    let pays = tree.operators > 1 || is_sum && !["*", "^"].contains(&dag.name(top));
-    pays.then(|| tree.add(dag, if is_sum { "fusedSum" } else { "fused" }, &[]))
+    let is_product =
+        dag.name(top) == "*" || dag.name(top) == "^" && dag.info(dag.node(top).inputs[1]).double() == Some(2.0);
+    if tree.operators.len() == 1 && (aggregate.is_none() || dag.name(root) == "sum" && is_product) {
+        return None;
+    }
+    let apart = tree.operators.iter().copied().chain(aggregate.map(|_| root));
+    let apart = apart
+        .map(|id| dag.node(id))
+        .map(|node| Some(nanos(node.op.primitive()?.work(&dag.input_infos(node), &node.info)?)));
+    let text = Info::Constant(tree.words.join(" ").into());
+    let inputs: Vec<&Info> = [&text].into_iter().chain(tree.inputs.iter().map(|&input| dag.info(input))).collect();
+    let (apart, together) = (apart.sum::<Option<f64>>()?, nanos(ops::get(primitive).work(&inputs, dag.info(root))?));
+    (together + SETUP_NANOS < apart).then(|| {
+        let saving =
+            format!(", which saves about {:.0}% of their time", 100.0 * (1.0 - (together + SETUP_NANOS) / apart));
+        tree.add(dag, primitive, &[], &saving)
+    })
+}
+
+fn nanos(work: Work) -> f64 {
+    work.units * Rates::FIXED.unit_nanos[work.rate as usize]
 }
 
 fn rowwise(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
@@ -114,5 +142,5 @@ fn rowwise(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
         .for_each(|(at, word)| *word = swapped[1 - at].clone());
     tree.inputs.swap(0, position);
     tree.inputs[0] = v;
-    Some(tree.add(dag, "fusedChain", &[x]))
+    Some(tree.add(dag, "fusedChain", &[x], ""))
 }

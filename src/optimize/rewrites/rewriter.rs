@@ -100,7 +100,8 @@ fn rewrite(
         let is_cellwise = super::formulas::word(node, |input| old.nodes[input].info.is_given()).is_some();
         let is_chain = node.is("%*%") && old.nodes[node.inputs[0]].is("t") && node.info.cols() == Some(1);
         for &input in &node.inputs {
-            feeds_formula[input.index()] |= node.is("sum")
+            feeds_formula[input.index()] |= super::formulas::aggregate(node, |input| old.nodes[input].info.is_given())
+                .is_some()
                 || is_chain
                 || is_cellwise && old.nodes[input].info.shape().dims() == node.info.shape().dims();
         }
@@ -173,6 +174,10 @@ impl Rewriter<'_, '_> {
 
     pub fn info(&self, id: NodeId) -> &Info {
         &self.node(id).info
+    }
+
+    pub fn input_infos(&self, node: &Node) -> smallvec::SmallVec<[&Info; 4]> {
+        node.inputs.iter().map(|&input| self.info(input)).collect()
     }
 
     /// The rows and columns of a matrix, if both are known.

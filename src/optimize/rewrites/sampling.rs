@@ -9,7 +9,7 @@ use crate::ops::Role;
 
 pub const RULES: &[Rule] = &[Rule {
     name: "sample-products",
-    doc: "`W * (X - U %*% t(V))^2`, `X / (U %*% t(V))` and the like need the product only at the non-zeros.",
+    doc: "`W * (X - U %*% t(V))^2`, `X / (U %*% t(V))`, `W * exp(X)` and the like are computed only at the non-zeros.",
     roots: &["*", "/"],
     apply: sample,
 }];
@@ -23,31 +23,31 @@ enum Part {
     Formula,
 }
 
-fn part(dag: &Rewriter<'_, '_>, id: NodeId, depth: usize) -> Part {
+fn part(dag: &Rewriter<'_, '_>, id: NodeId, dims: Option<(u64, u64)>, depth: usize) -> Part {
     let node = dag.node(id);
     let is_cellwise = node.is("log")
         || node.op.primitive().is_some_and(|primitive| matches!(primitive.role, Role::Unary(_) | Role::Binary(_)));
     match dag.matches_unshared(id, "%*%") {
         _ if !node.info.is_matrix() => Part::Scalar,
+        _ if dag.dims(id) != dims => Part::Matrix,
         Some(operands) => Part::Product(operands),
         None if is_cellwise && depth < MAX_DEPTH && dag.can_absorb(id) => Part::Formula,
         None => Part::Matrix,
     }
 }
 
-/// The number of products in the formula, or `None` if some operand is not of the pattern's size.
+/// The number of products in the formula, or `None` if the size of some operand is unknown.
 fn products(dag: &Rewriter<'_, '_>, id: NodeId, dims: (u64, u64), depth: usize) -> Option<usize> {
-    match part(dag, id, depth) {
+    match part(dag, id, Some(dims), depth) {
         Part::Scalar => (dag.info(id).is_scalar() || !dag.info(id).is_given()).then_some(0),
-        _ if dag.dims(id) != Some(dims) => None,
-        Part::Matrix => Some(0),
+        Part::Matrix => dag.dims(id).map(|_| 0),
         Part::Product(_) => Some(1),
         Part::Formula => dag.node(id).inputs.iter().map(|&input| products(dag, input, dims, depth + 1)).sum(),
     }
 }
 
 fn at_nonzeros(dag: &mut Rewriter<'_, '_>, id: NodeId, pattern: NodeId, depth: usize) -> NodeId {
-    match part(dag, id, depth) {
+    match part(dag, id, dag.dims(pattern), depth) {
         Part::Scalar => id,
         Part::Matrix => dag.add("cellsAt", &[pattern, id]),
         Part::Product([left, right]) => {
@@ -71,9 +71,15 @@ fn sample(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
     let ([a, b], name) = (dag.inputs(root)?, dag.name(root));
     let orders = [(a, b), (b, a)].into_iter().take(if name == "*" { 2 } else { 1 });
     let (pattern, formula) = orders.into_iter().find(|&(pattern, formula)| {
+        let is_dense_work = name == "*"
+            && !dag.info(formula).shape().is_sparse()
+            && matches!(part(dag, formula, dag.dims(pattern), 0), Part::Formula);
         dag.info(pattern).shape().is_sparse()
             && dag.dims(pattern) == dag.dims(root)
-            && dag.dims(pattern).and_then(|dims| products(dag, formula, dims, 0)) > Some(0)
+            && dag
+                .dims(pattern)
+                .and_then(|dims| products(dag, formula, dims, 0))
+                .is_some_and(|count| count > 0 || is_dense_work)
     })?;
     let operands = [dag.add("cellsAt", &[pattern, pattern]), at_nonzeros(dag, formula, pattern, 0)];
     let values = dag.add(name, &operands);

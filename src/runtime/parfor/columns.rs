@@ -1,8 +1,8 @@
 //! Inputs that a parfor has transposed once, so that their columns lie together.
 
 use crate::data::kernels::{index, reorganize};
-use crate::data::{Matrix, Region, Result, Value};
-use crate::runtime::cells::position;
+use crate::data::{Dense, Matrix, Region, Result, Value};
+use crate::runtime::cells::positions;
 use crate::runtime::code::{Application, Operator, Slot};
 use crate::runtime::machine::{Frame, Machine};
 use std::sync::Arc;
@@ -23,15 +23,14 @@ impl<'r> Machine<'r> {
         let &[source, _, _, first, last] = &*slice.inputs else { return None };
         let transposed =
             &self.worker.by_columns.iter().find(|laid_out| laid_out.0.is_same_object(self.peek(frame, source)))?.1;
-        let [first, last] = [first, last].map(|bound| self.peek(frame, bound));
-        let rows = position(first.given()?, transposed.rows())?
-            ..position(last.given().unwrap_or(first), transposed.rows())? + 1;
-        let region = Some(Region { rows, cols: 0..transposed.cols() }).filter(|region| !region.rows.is_empty())?;
-        let columns = slice
-            .target
-            .counter
-            .measure(self.run.compiler.host, || reorganize::transpose(index::slice(transposed, &region)?.into()))
-            .ok()?;
+        let rows = positions(self.peek(frame, first), self.peek(frame, last), transposed.rows())?;
+        let read = || match Dense::borrowed(transposed, rows.clone()).filter(|_| rows.len() == 1) {
+            Some(row) => Ok(row.reshaped(transposed.cols(), 1).into()),
+            None => {
+                reorganize::transpose(index::slice(transposed, &Region { rows, cols: 0..transposed.cols() })?.into())
+            }
+        };
+        let columns = slice.target.counter.measure(self.run.compiler.host, read).ok()?;
         self.fetch(frame, source);
         self.set_all(frame, &slice.outputs, [columns.into()]);
         Some(())

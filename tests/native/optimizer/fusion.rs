@@ -2,12 +2,19 @@
 
 use crate::support::*;
 
-const FORMULAS: [(&str, &str); 6] = [
+const FORMULAS: &[(&str, &str)] = &[
     ("fused", "max(abs(X - c) * r - (Y > c) / 4, 2 - X ^ 2)"),
     ("fused", "(X + r) / (c + 1) * 8 > Y"),
     ("fused", "1 / (0 * -t(t(X) + 1) + (X == 7))"),
     ("fusedSum", "as.matrix(sum((X - Y) ^ 2 + r))"),
     ("fusedSum", "as.matrix(sum(big + (X - X)))"),
+    ("fusedMean", "as.matrix(mean(X - c))"),
+    ("fusedMax", "as.matrix(max(X * r - c))"),
+    ("fusedMin", "as.matrix(min(exp(X) - Y))"),
+    ("fusedRowSums", "rowSums(X ^ 2 - r)"),
+    ("fusedRowMins", "rowMins(X + Y * c)"),
+    ("fusedColMeans", "colMeans(abs(X - r))"),
+    ("fusedColMaxs", "colMaxs(X * Y + c)"),
     ("fusedChain", "t(X) %*% (c - abs(X %*% matrix(r, ncol(X), 1)) * 2)"),
 ];
 
@@ -16,7 +23,7 @@ fn on_dense_inputs_and_on_those_that_turn_out_sparse() {
     for ((rows, cols), sparsity) in
         [(3001, 37), (2, 70_001), (70_001, 2), (33, 512)].into_iter().flat_map(|dims| [(dims, 1.0), (dims, 0.01)])
     {
-        for (operator, formula) in FORMULAS {
+        for &(operator, formula) in FORMULAS {
             let script = format!(
                 "X = round(9 * rand(rows={rows}, cols={cols}, sparsity={sparsity} * sum(seq(1, 1)), seed=1))
                 Y = round(9 * rand(rows={rows}, cols={cols}, seed=2)); c = Y[, 1]; r = Y[1, ]

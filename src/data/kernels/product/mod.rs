@@ -1,5 +1,6 @@
 //! Matrix products: picks a kernel by the operands' forms and shapes.
 
+mod chain;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
 #[cfg(target_arch = "wasm32")]
@@ -8,8 +9,9 @@ mod sampled;
 mod sparse;
 mod transposed;
 
+pub use chain::{chain, dense_chain};
 pub use sampled::{cells_at, product_at, scatter};
-pub use transposed::{chain, gram, left_transposed, right_transposed};
+pub use transposed::{gram, left_transposed, right_transposed};
 
 #[cfg(not(target_arch = "wasm32"))]
 use native::{add_gram, add_product};
@@ -73,7 +75,7 @@ fn along_depth(
         add(&mut cells, start, size.min(depth - start));
         cells
     };
-    let parts: Vec<Vec<f64>> = (0..depth.div_ceil(size)).into_par_iter().map(part).collect();
+    let parts: Vec<Vec<f64>> = (0..depth.div_ceil(size)).into_par_iter().with_max_len(1).map(part).collect();
     parts.iter().for_each(|part| add_scaled(result.cells_mut(), 1.0, part));
     Ok(result)
 }

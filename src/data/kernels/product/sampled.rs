@@ -2,7 +2,7 @@
 
 use crate::data::kernels::chunks;
 use crate::data::kernels::summation::dot;
-use crate::data::{Dense, Matrix, Result, Sparse, reserved};
+use crate::data::{Dense, Matrix, Result, Sparse, ensure, reserved};
 
 fn gather(pattern: &Matrix, work_per_cell: usize, cell: impl Fn(usize, usize) -> f64 + Sync) -> Result<Dense> {
     let mut all = reserved(pattern.count_nonzeros())?;
@@ -18,7 +18,7 @@ fn gather(pattern: &Matrix, work_per_cell: usize, cell: impl Fn(usize, usize) ->
 pub fn cells_at(pattern: &Matrix, source: &Matrix) -> Result<Dense> {
     match pattern {
         Matrix::Sparse(sparse) if std::ptr::eq(pattern, source) => Ok(Dense::column(sparse.values().to_vec())),
-        _ => gather(pattern, 4, |row, col| source.get(row, col)),
+        _ => gather(pattern, 4, |row, col| source.get(row.min(source.rows() - 1), col.min(source.cols() - 1))),
     }
 }
 
@@ -29,9 +29,8 @@ pub fn product_at(pattern: &Matrix, left: &Dense, right: &Dense) -> Result<Dense
 
 /// `values` has one for each non-zero cell.
 pub fn scatter(pattern: &Matrix, values: &[f64]) -> Result<Matrix> {
-    let mut values = values.iter();
-    let scattered = Sparse::from_rows(pattern.rows(), pattern.cols(), |row, out| {
-        pattern.nonzeros_in_row(row).zip(values.by_ref()).for_each(|((col, _), &value)| out.push(col, value));
-    });
-    scattered?.settle()
+    let fill = |_: &Sparse, first: usize, cells: &mut [f64]| cells.copy_from_slice(&values[first..][..cells.len()]);
+    let pattern = pattern.sparse()?;
+    ensure!(values.len() == pattern.values().len(), "there must be a value for each non-zero cell");
+    pattern.try_clone()?.with_changed_values(&fill)?.settle()
 }

@@ -3,7 +3,7 @@
 use super::{add_gram, along_depth, dense, multiply};
 use crate::data::kernels::chunks;
 use crate::data::kernels::reorganize::{transpose_dense, transpose_sparse};
-use crate::data::kernels::summation::{add_scaled, dot};
+use crate::data::kernels::summation::add_scaled;
 use crate::data::{Dense, Matrix, Result};
 
 /// The largest result of which each part of a sum may have its own copy.
@@ -18,7 +18,7 @@ fn transposed(matrix: &Matrix) -> Result<Matrix> {
 }
 
 /// The sum over rows of what `add(row, sum)` adds.
-fn sum_over_rows(
+pub(super) fn sum_over_rows(
     rows: usize,
     work: usize,
     dims: (usize, usize),
@@ -78,18 +78,4 @@ pub fn gram(matrix: &Matrix) -> Result<Matrix> {
         (0..row).for_each(|col| result.row_mut(row)[col] = result.get(col, row));
     }
     Ok(result.into())
-}
-
-/// `t(matrix) %*% (weights * (matrix %*% vector))`, each row used twice while it is in the cache.
-pub fn chain(matrix: &Matrix, vector: &[f64], weights: Option<&[f64]>) -> Result<Dense> {
-    let (rows, cols) = matrix.dims();
-    let weighted = |row: usize, value: f64| weights.map_or(value, |weights| weights[row] * value);
-    sum_over_rows(rows, 2 * matrix.stored().len() / rows.max(1), (cols, 1), |row, sum| match matrix {
-        Matrix::Dense(dense) => add_scaled(sum, weighted(row, dot(dense.row(row), vector)), dense.row(row)),
-        Matrix::Sparse(sparse) => {
-            let factor =
-                weighted(row, sparse.entries(row).fold(0.0, |total, (col, value)| total + value * vector[col]));
-            sparse.entries(row).for_each(|(col, value)| sum[col] += factor * value);
-        }
-    })
 }

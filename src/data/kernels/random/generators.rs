@@ -15,14 +15,46 @@ impl Lcg {
 
     /// Only the state's low 48 bits count, and nothing above them ever reaches those.
     #[inline]
-    fn bits(&mut self, count: u32) -> u32 {
+    fn step(&mut self) -> u64 {
         self.0 = self.0.wrapping_mul(Lcg::MULTIPLIER).wrapping_add(11);
-        (self.0 << 16 >> (64 - count)) as u32
+        self.0
+    }
+
+    fn bits(&mut self, count: u32) -> u32 {
+        (self.step() << 16 >> (64 - count)) as u32
     }
 
     #[inline]
     pub fn double(&mut self) -> f64 {
-        (i64::from(self.bits(26)) << 27 | i64::from(self.bits(27))) as f64 / (1_u64 << 53) as f64
+        Lcg::double_of(self.step(), self.step())
+    }
+
+    /// The factor and the increment that take so many steps at once.
+    const fn leap(mut steps: usize) -> (u64, u64) {
+        let (mut whole, mut step) = ((1_u64, 0_u64), (Lcg::MULTIPLIER, 11_u64));
+        while steps > 0 {
+            if steps % 2 == 1 {
+                whole = (whole.0.wrapping_mul(step.0), whole.1.wrapping_mul(step.0).wrapping_add(step.1));
+            }
+            (step, steps) = ((step.0.wrapping_mul(step.0), step.1.wrapping_mul(step.0.wrapping_add(1))), steps / 2);
+        }
+        whole
+    }
+
+    /// The doubles that follow the first `skipped`, scaled to a range. Each starts from a leap, so it need
+    /// not wait for the one before.
+    pub fn fill_after(self, skipped: usize, out: &mut [f64], min: f64, max: f64) {
+        let after = |state: u64, (factor, increment): (u64, u64)| state.wrapping_mul(factor).wrapping_add(increment);
+        let mut state = after(self.0, Lcg::leap(2 * skipped + 1));
+        for out in out {
+            *out = min + (max - min) * Lcg::double_of(state, after(state, const { Lcg::leap(1) }));
+            state = after(state, const { Lcg::leap(2) });
+        }
+    }
+
+    #[inline]
+    fn double_of(first: u64, second: u64) -> f64 {
+        (first << 16 >> 38 << 27 | second << 16 >> 37) as i64 as f64 / (1_u64 << 53) as f64
     }
 
     /// In `0..bound`, for a bound below 2^31.

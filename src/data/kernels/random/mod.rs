@@ -34,12 +34,21 @@ pub fn matrix(rows: usize, cols: usize, law: Law, density: f64, seed: i64) -> Re
         _ => {}
     }
     let expected = (density * rows as f64 * cols as f64) as u64;
-    let dense = if Matrix::suits_sparse(rows, cols, expected) { None } else { Some(Dense::zeros(rows, cols)?) };
+    let is_sparse = Matrix::suits_sparse(rows, cols, expected);
+    // Refuses at once what would otherwise fail after a long while.
+    drop(reserved::<f64>(if is_sparse { expected.saturating_mul(3) } else { rows as u64 * cols as u64 }).map_err(
+        |fault| fault.within(format!("a {} {rows} x {cols} matrix", if is_sparse { "sparse" } else { "dense" })),
+    )?);
     let count = rows.div_ceil(BLOCK) as u64 * cols.div_ceil(BLOCK) as u64;
     let (mut seeds, mut source) = (reserved(count)?, Well::from_lcg(Lcg::new(seed)));
     seeds.extend((0..count).map(|_| source.long()));
     let blocks = Blocks { rows, cols, law, density, seeds };
-    let Some(mut dense) = dense else { return blocks.into_sparse(expected) };
+    match law {
+        _ if is_sparse => return blocks.into_sparse(expected),
+        Law::Uniform { min, max } if density == 1.0 => return Ok(blocks.into_uniform(min, max)?.into()),
+        _ => {}
+    }
+    let mut dense = Dense::zeros(rows, cols)?;
     chunks::for_blocks(dense.cells_mut(), cols, BLOCK, &|top, cells| {
         blocks.draw_band(top / BLOCK, |row, col, value| cells[row * cols + col] = value);
     });
@@ -47,9 +56,24 @@ pub fn matrix(rows: usize, cols: usize, law: Law, density: f64, seed: i64) -> Re
 }
 
 impl Blocks {
+    /// This generator can skip ahead, so any rows can be drawn apart from the others.
+    fn into_uniform(self, min: f64, max: f64) -> Result<Dense> {
+        let (cols, across) = (self.cols, self.cols.div_ceil(BLOCK));
+        Dense::from_blocks((self.rows, cols), cols, None, &|mut row, mut cells| {
+            while !cells.is_empty() {
+                // Rows follow each other in the sequence where a block has their whole width.
+                let rows = if across == 1 { (BLOCK - row % BLOCK).min(cells.len() / cols) } else { 1 };
+                let part = cells.split_off_mut(..rows * cols).expect("whole rows");
+                for (out, &seed) in part.chunks_mut(rows * BLOCK).zip(&self.seeds[row / BLOCK * across..]) {
+                    // The first value is not stored.
+                    Lcg::new(seed).fill_after(1 + row % BLOCK * (out.len() / rows), out, min, max);
+                }
+                row += rows;
+            }
+        })
+    }
+
     fn into_sparse(self, expected: u64) -> Result<Matrix> {
-        // Refuses at once what would otherwise fail after a long while.
-        drop(reserved::<[u32; 6]>(expected)?);
         let bands = self.rows.div_ceil(BLOCK);
         let band = |band: usize| {
             let mut entries = Vec::new();

@@ -1,0 +1,70 @@
+//! Variance and covariance in one pass, from deviations about a guess of the mean.
+
+use super::chunks;
+use super::summation::{Sum, sum};
+
+/// The guess is the mean of this many values.
+const SAMPLE: usize = 32;
+const LANES: usize = 4;
+/// Deviations are rounded anyway, so this many groups are added plainly before the sums compensate.
+const RUN: usize = 64;
+
+/// The sum of `(value - mean)²`.
+pub fn squared_deviations(values: &[f64]) -> f64 {
+    about_the_means::<true>(values, values)
+}
+
+/// The sum of `(x - mean of x) * (y - mean of y)`.
+pub fn crossed_deviations(x: &[f64], y: &[f64]) -> f64 {
+    about_the_means::<false>(x, y)
+}
+
+fn about_the_means<const SAME: bool>(x: &[f64], y: &[f64]) -> f64 {
+    let count = x.len().max(1) as f64;
+    let guess = |values: &[f64]| sum(&values[..values.len().min(SAMPLE)]) / count.min(SAMPLE as f64);
+    let (mut centres, mut result) = ([guess(x), guess(y)], 0.0);
+    for _ in 0..2 {
+        let [of_x, of_y, products] = deviations::<SAME>(x, y, centres);
+        let correction = of_x * (of_y / count);
+        result = products - correction;
+        // After a poor guess the two terms cancel, but the true means are then known.
+        if correction.abs() <= 64.0 * result.abs() {
+            break;
+        }
+        centres = [centres[0] + of_x / count, centres[1] + of_y / count];
+    }
+    if SAME && result < 0.0 { 0.0 } else { result }
+}
+
+/// The sums of the deviations of `x`, of those of `y`, and of their products.
+fn deviations<const SAME: bool>(x: &[f64], y: &[f64], centres: [f64; 2]) -> [f64; 3] {
+    if x.len() <= LANES * RUN {
+        return in_lanes::<SAME>(x, y, centres);
+    }
+    let parts = chunks::map_ranges(x.len(), 1, &|range| {
+        let mut sums = [Sum::default(); 3];
+        for (x, y) in x[range.clone()].chunks(LANES * RUN).zip(y[range].chunks(LANES * RUN)) {
+            sums.iter_mut().zip(in_lanes::<SAME>(x, y, centres)).for_each(|(sum, run)| sum.add(run));
+        }
+        sums
+    });
+    [0, 1, 2].map(|at| parts.iter().map(|part| part[at]).sum::<Sum>().value())
+}
+
+#[inline]
+fn in_lanes<const SAME: bool>(x: &[f64], y: &[f64], [x_centre, y_centre]: [f64; 2]) -> [f64; 3] {
+    let (mut of_x, mut of_y, mut products) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
+    let ((x, x_rest), (y, y_rest)) = (x.as_chunks::<LANES>(), y.as_chunks::<LANES>());
+    for (x, y) in x.iter().zip(y) {
+        let x = x.map(|value| value - x_centre);
+        let y = if SAME { x } else { y.map(|value| value - y_centre) };
+        of_x = std::array::from_fn(|lane| of_x[lane] + x[lane]);
+        of_y = std::array::from_fn(|lane| of_y[lane] + y[lane]);
+        products = std::array::from_fn(|lane| products[lane] + x[lane] * y[lane]);
+    }
+    // Hidden from the compiler, which would otherwise pair the wrong lanes for SIMD.
+    let lanes = std::hint::black_box([of_x, if SAME { of_x } else { of_y }, products]);
+    x_rest.iter().zip(y_rest).fold(lanes.map(|[a, b, c, d]| (a + c) + (b + d)), |[of_x, of_y, products], (x, y)| {
+        [of_x + (x - x_centre), of_y + (y - y_centre), products + (x - x_centre) * (y - y_centre)]
+    })
+}

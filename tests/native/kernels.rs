@@ -1,0 +1,79 @@
+//! The kernels that trade a plain algorithm for a quick one, each beside the plain one.
+
+use crate::support::*;
+use hopscotch::data::kernels::elementary::{exp, log, tanh};
+
+#[test]
+fn exp_log_and_tanh_stay_beside_the_standard_library() {
+    let mut dice = Dice(1);
+    let edges = [0.0, 1.0, 0.75, 5e-324, 2e-308, 709.78, 709.79, 745.1, 745.2, f64::MAX, f64::INFINITY, f64::NAN];
+    let mut draw = |at: i32| match at % 3 {
+        0 => f64::from_bits(dice.below(usize::MAX >> 1) as u64),
+        _ => dice.below(1 << 53) as f64 * 2_f64.powi(-43 - at % 14),
+    };
+    for x in edges.into_iter().chain((0..300_000).map(&mut draw)).flat_map(|x| [x, -x]) {
+        // The standard `tanh` is itself up to 2 ulp off.
+        for (name, ours, theirs, ulps) in
+            [("exp", exp(x), x.exp(), 1), ("log", log(x), x.ln(), 1), ("tanh", tanh(x), x.tanh(), 3)]
+        {
+            let agrees = ours.to_bits().abs_diff(theirs.to_bits()) <= ulps || ours.is_nan() && theirs.is_nan();
+            assert!(agrees, "{name}({x:e}) gave {ours:e}, not {theirs:e}");
+        }
+    }
+    assert_eq!(
+        [exp(0.0), exp(1.0), log(1.0), log(std::f64::consts::E), tanh(30.0)],
+        [1.0, std::f64::consts::E, 0.0, 1.0, 1.0]
+    );
+}
+
+#[test]
+fn variance_survives_a_large_mean_and_a_misleading_start() {
+    let script = "n = 200000; noise = rand(rows=n, cols=1, seed=1)
+        check = function(Matrix[Double] x, Matrix[Double] y) {
+          dx = x - mean(x); dy = y - mean(y)
+          print(abs(var(x) * (nrow(x) - 1) / sum(dx ^ 2) - 1) + abs(cov(x, y) * (nrow(x) - 1) / sum(dx * dy) - 1) < 1e-12)
+        }
+        check(noise + 1e8, noise * 3 - 1e7)
+        check(noise + 1e9 * (seq(1, n) <= 32), seq(1, n))
+        check(noise * (seq(1, n) > 199000), noise)
+        print(var(matrix(0.1, 1000, 1)) + \" \" + var(seq(1, 10)) + \" \" + var(rbind(noise, as.matrix(Inf))))";
+    assert_eq!(run(script).output(), "TRUE\nTRUE\nTRUE\n0.0 9.166666666666666 NaN\n");
+}
+
+#[test]
+fn large_sparse_tables_transposes_and_products() {
+    let script = "n = 300000; r = ceil(rand(rows=n, cols=1, seed=1) ^ 4 * 3001); c = ceil(rand(rows=n, cols=1, seed=2) * 2003)
+        w = round(rand(rows=n, cols=1, min=-2, max=2, seed=3)); S = table(r, c, w, 3001, 2003)
+        D = matrix(0.5, 3001, 2003)
+        for (i in 1:n) D[as.scalar(r[i]), as.scalar(c[i])] = as.scalar(D[as.scalar(r[i]), as.scalar(c[i])]) + as.scalar(w[i])
+        D = D - 0.5; v = seq(1, 2003); T = t(S); while (FALSE) {}
+        print(sum(S != D) + sum(T != t(D)) + sum(S %*% v != D %*% v) + sum(S / t(v) != D / t(v)) + sum(round(S / 5) != round(D / 5)))";
+    assert_eq!(TestHost::default().run(script, &without("all"), 2).output(), "0.0\n");
+}
+
+#[test]
+fn borrowed_rows_act_as_copies() {
+    let script = "X = matrix(seq(1, 4000), 10, 400); L = list()
+        for (i in 1:9) {
+          B = X[i:i + 1, ]; C = X[i, ]; L = append(L, X[i, ]); K = X[i, ]
+          B[1, 1] = -1; C = C * 2; B[2, ] = C; E = rbind(X[i, ], C); M = matrix(X[i, ], 2, 200); M[1, 1] = 0
+          for (j in 1:2) total = sum(K) + sum(E[j, ]) + sum(M)
+        }
+        X[9, 1] = 0
+        print(sum(X) + \" \" + sum(B) + \" \" + sum(K) + \" \" + sum(as.matrix(L[9])) + \" \" + total)";
+    let options = hopscotch::Options::default();
+    let host = TestHost::default();
+    let compilation = hopscotch::compile("main.dml", script, &options, &host);
+    assert!(hopscotch::runtime::instructions_text(compilation.program().unwrap()).contains("borrow(X"));
+    assert_eq!(run(script).output(), "7998799.0 4077398.0 1360200.0 1360200.0 5437599.0\n");
+}
+
+#[test]
+fn appending_in_place_leaves_an_alias_alone() {
+    let script = "for (sparsity in seq(0.001, 1, 0.999)) {
+          W = ceil(rand(rows=60, cols=2000, sparsity=sparsity, seed=1)); A = W[1:20, ]
+          for (i in 21:60) { if (i == 40) kept = A; A = rbind(A, W[i, ]) }
+          print(sum(A != W) + sum(kept != W[1:39, ]))
+        }";
+    assert_eq!(run(script).output(), "0.0\n0.0\n");
+}
