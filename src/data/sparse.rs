@@ -102,10 +102,9 @@ impl Sparse {
         })
     }
 
-    /// Where each of these rows starts, and where the last ends; then their columns and values.
-    pub fn band(&self, rows: Range<usize>) -> (&[usize], &[u32], &[f64]) {
-        let range = self.starts[rows.start]..self.starts[rows.end];
-        (&self.starts[rows.start..=rows.end], &self.columns[range.clone()], &self.values[range])
+    /// The column of each value.
+    pub fn columns(&self) -> &[u32] {
+        &self.columns
     }
 
     pub fn try_clone(&self) -> Result<Sparse> {

@@ -91,8 +91,7 @@ impl Aggregate {
             Matrix::Sparse(sparse) if self == Aggregate::Sum => {
                 let mut sums = crate::data::reserved(cols as u64)?;
                 sums.resize(cols, Sum::default());
-                let (_, columns, values) = sparse.band(0..rows);
-                columns.iter().zip(values).for_each(|(&col, &value)| sums[col as usize].add(value));
+                sparse.columns().iter().zip(sparse.values()).for_each(|(&col, &value)| sums[col as usize].add(value));
                 Ok(Dense::new(1, cols, sums.into_iter().map(Sum::value).collect()))
             }
             Matrix::Sparse(sparse) => {

@@ -2,6 +2,7 @@
 
 use super::chunks;
 use super::summation::{Sum, sum};
+use wide::f64x4;
 
 /// The guess is the mean of this many values.
 const SAMPLE: usize = 32;
@@ -53,17 +54,13 @@ fn deviations<const SAME: bool>(x: &[f64], y: &[f64], centres: [f64; 2]) -> [f64
 
 #[inline]
 fn in_lanes<const SAME: bool>(x: &[f64], y: &[f64], [x_centre, y_centre]: [f64; 2]) -> [f64; 3] {
-    let (mut of_x, mut of_y, mut products) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
-    let ((x, x_rest), (y, y_rest)) = (x.as_chunks::<LANES>(), y.as_chunks::<LANES>());
+    let ((x, x_rest), (y, y_rest), mut lanes) = (x.as_chunks::<LANES>(), y.as_chunks::<LANES>(), [f64x4::ZERO; 3]);
     for (x, y) in x.iter().zip(y) {
-        let x = x.map(|value| value - x_centre);
-        let y = if SAME { x } else { y.map(|value| value - y_centre) };
-        of_x = std::array::from_fn(|lane| of_x[lane] + x[lane]);
-        of_y = std::array::from_fn(|lane| of_y[lane] + y[lane]);
-        products = std::array::from_fn(|lane| products[lane] + x[lane] * y[lane]);
+        let x = f64x4::from_array(*x) - x_centre;
+        let y = if SAME { x } else { f64x4::from_array(*y) - y_centre };
+        lanes = [lanes[0] + x, lanes[1] + y, lanes[2] + x * y];
     }
-    // Hidden from the compiler, which would otherwise pair the wrong lanes for SIMD.
-    let lanes = std::hint::black_box([of_x, if SAME { of_x } else { of_y }, products]);
+    let lanes = lanes.map(f64x4::to_array);
     x_rest.iter().zip(y_rest).fold(lanes.map(|[a, b, c, d]| (a + c) + (b + d)), |[of_x, of_y, products], (x, y)| {
         [of_x + (x - x_centre), of_y + (y - y_centre), products + (x - x_centre) * (y - y_centre)]
     })

@@ -1,6 +1,7 @@
 //! Compensated sums, in enough independent lanes for SIMD.
 
 use super::chunks;
+use wide::f64x2;
 
 const LANES: usize = 8;
 /// A plain sum of so few values is as accurate as the leaf of a pairwise one.
@@ -76,7 +77,10 @@ pub fn sum(values: &[f64]) -> f64 {
 
 #[inline]
 fn plain_sum(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    a.iter().zip(b).fold(0.0, |sum, (&a, &b)| sum + term(a, b))
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<2>(), b.as_chunks::<2>());
+    let pair =
+        a.iter().zip(b).fold(f64x2::ZERO, |sum, (a, b)| sum + f64x2::from_array([term(a[0], b[0]), term(a[1], b[1])]));
+    a_rest.iter().zip(b_rest).fold(pair.to_array()[0] + pair.to_array()[1], |sum, (&a, &b)| sum + term(a, b))
 }
 
 /// A sum that takes its values a block at a time.
@@ -133,33 +137,6 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 #[inline]
 pub fn add_scaled(out: &mut [f64], factor: f64, values: &[f64]) {
     out.iter_mut().zip(values).for_each(|(out, value)| *out += factor * value);
-}
-
-/// `add_scaled` for each factor and `row(position)`. Four at a time load and store `out` a quarter as often.
-#[inline]
-pub fn add_scaled_rows<'a>(out: &mut [f64], factors: &[f64], row: impl Fn(usize) -> &'a [f64]) {
-    let (fours, rest) = factors.as_chunks::<4>();
-    for (&[p, q, r, s], first) in fours.iter().zip((0..).step_by(4)) {
-        let [a, b, c, d] = [0, 1, 2, 3].map(|at| &row(first + at)[..out.len()]);
-        (0..out.len()).for_each(|at| out[at] += (p * a[at] + q * b[at]) + (r * c[at] + s * d[at]));
-    }
-    rest.iter().zip(4 * fours.len()..).for_each(|(&factor, at)| add_scaled(out, factor, row(at)));
-}
-
-/// `dot(row, vector)`, and `out += factor * earlier` besides. Work on a row that is in the cache then
-/// hides the wait for the next one.
-#[inline]
-pub fn dot_and_add_scaled(row: &[f64], vector: &[f64], out: &mut [f64], factor: f64, earlier: &[f64]) -> f64 {
-    let mut lanes = [0.0; LANES];
-    let [(row, row_rest), (vector, vector_rest), (earlier, earlier_rest)] =
-        [row, vector, earlier].map(<[f64]>::as_chunks::<LANES>);
-    let (out, out_rest) = out.as_chunks_mut::<LANES>();
-    for (((row, vector), out), earlier) in row.iter().zip(vector).zip(out).zip(earlier) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + row[lane] * vector[lane]);
-        *out = std::array::from_fn(|lane| out[lane] + factor * earlier[lane]);
-    }
-    add_scaled(out_rest, factor, earlier_rest);
-    across(lanes) + plain_sum(row_rest, vector_rest, |a, b| a * b)
 }
 
 #[inline]

@@ -1,6 +1,5 @@
 //! Matrix products: picks a kernel by the operands' forms and shapes.
 
-mod chain;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
 #[cfg(target_arch = "wasm32")]
@@ -8,18 +7,18 @@ mod packed;
 mod sampled;
 mod sparse;
 mod transposed;
+mod vector;
 
-pub use chain::{chain, dense_chain};
 pub use sampled::{cells_at, product_at, scatter};
 pub use transposed::{gram, left_transposed, right_transposed};
+pub use vector::{chain, dense_chain};
 
 #[cfg(not(target_arch = "wasm32"))]
 use native::{add_gram, add_product};
 #[cfg(target_arch = "wasm32")]
 use packed::{add_gram, add_product};
 
-use super::chunks;
-use super::summation::{add_scaled, add_scaled_rows, dot};
+use super::summation::add_scaled;
 use crate::data::{Dense, Matrix, Result};
 use faer::MatRef;
 use rayon::prelude::*;
@@ -81,25 +80,18 @@ fn along_depth(
 }
 
 /// A row whose cells are adjacent in memory.
+#[inline(always)]
 fn row_of(matrix: MatRef<'_, f64>, row: usize) -> &[f64] {
     match matrix.ncols() {
+        0 => &[],
         1 => std::slice::from_ref(matrix.get(row, 0)),
         _ => matrix.row(row).try_as_row_major().expect("the caller checked the stride").as_slice(),
     }
 }
 
 fn by_vector(matrix: MatRef<'_, f64>, vector: &[f64]) -> Result<Dense> {
-    let (rows, depth) = matrix.shape();
-    if matrix.col_stride() == 1 {
-        return Dense::from_costly_rows(rows, 1, depth, |row, out| out[0] = dot(row_of(matrix, row), vector));
+    match matrix.col_stride() {
+        1 => vector::row_products(matrix, vector),
+        _ => Ok(vector::scaled_sum(matrix.transpose(), vector)),
     }
-    // The matrix is stored by columns: add them up, scaled.
-    let parts = chunks::map_ranges(depth, rows.min(512), &|columns| {
-        let mut sum = vec![0.0; rows];
-        add_scaled_rows(&mut sum, &vector[columns.clone()], |at| row_of(matrix.transpose(), columns.start + at));
-        sum
-    });
-    let mut result = Dense::zeros(rows, 1)?;
-    parts.iter().for_each(|part| add_scaled(result.cells_mut(), 1.0, part));
-    Ok(result)
 }

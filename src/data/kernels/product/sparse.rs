@@ -22,40 +22,12 @@ pub fn sparse_by_dense(left: &Sparse, right: &Dense) -> Result<Matrix> {
     Ok(Dense::from_costly_rows(rows, cols, entries_per_row(left).saturating_mul(cols), add_row)?.into())
 }
 
-/// Rows of uneven length defeat branch prediction. So the terms of several are fetched first, in one loop
-/// that can have many reads under way.
 fn sparse_by_vector(matrix: &Sparse, vector: &[f64]) -> Result<Dense> {
-    const TERMS: usize = 2048;
-    let step = TERMS.div_ceil(entries_per_row(matrix));
     Dense::from_blocks((matrix.rows(), 1), entries_per_row(matrix), None, &|first, cells| {
-        let mut terms = Vec::new();
-        for (out, top) in cells.chunks_mut(step).zip((first..).step_by(step)) {
-            let (starts, columns, values) = matrix.band(top..top + out.len());
-            terms.clear();
-            terms.extend(columns.iter().zip(values).map(|(&col, value)| value * vector[col as usize]));
-            terms.extend([0.0; GROUP]);
-            for (out, ends) in out.iter_mut().zip(starts.windows(2)) {
-                *out = sum_of_first(&terms[ends[0] - starts[0]..], ends[1] - ends[0]);
-            }
+        for (out, row) in cells.iter_mut().zip(first..) {
+            *out = matrix.entries(row).fold(0.0, |sum, (at, value)| sum + value * vector[at]);
         }
     })
-}
-
-const GROUP: usize = 16;
-
-/// Whole groups are added, and the last under a mask, so a short row takes no branch on its length.
-#[inline]
-fn sum_of_first(terms: &[f64], count: usize) -> f64 {
-    static MASKS: [[u64; GROUP]; 2] = [[u64::MAX; GROUP], [0; GROUP]];
-    let (groups, mask) = (terms.as_chunks::<GROUP>().0, &MASKS.as_flattened()[GROUP - count % GROUP..][..GROUP]);
-    let last = &groups[count / GROUP];
-    let masked = |at: usize| f64::from_bits(last[at].to_bits() & mask[at]);
-    let mut lanes: [f64; 4] =
-        std::array::from_fn(|at| (masked(at) + masked(at + 4)) + (masked(at + 8) + masked(at + 12)));
-    for four in groups[..count / GROUP].as_flattened().as_chunks::<4>().0 {
-        lanes = std::array::from_fn(|at| lanes[at] + four[at]);
-    }
-    (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]) + 0.0
 }
 
 pub fn dense_by_sparse(left: &Dense, right: &Sparse) -> Result<Dense> {
