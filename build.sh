@@ -5,7 +5,7 @@
 #   ./build.sh serve       build the site and serve the playground (PORT, 8080 by default)
 #   ./build.sh test        run every check
 #   ./build.sh test-long   run the optimizer's slow tests
-#   ./build.sh bench       build, then time the workloads beside SystemDS
+#   ./build.sh bench       build, then run the benchmarks
 #   ./build.sh screenshot  make the README's picture
 #
 # Tools and build files go to HOPSCOTCH_CACHE, by default ~/.cache/hopscotch.
@@ -39,7 +39,7 @@ case "${1:-build}" in
   serve) need_toolchain; build_site; cd www && exec npx vite preview --port "${PORT:-8080}" ;;
   test) need_toolchain; run_checks ;;
   test-long) need_toolchain; cargo test --locked --test native -- --ignored --nocapture ;;
-  bench) need_toolchain; need_chromium; need_systemds; build_native; build_site; cd www && exec node bench/run.js "${@:2}" ;;
+  bench) need_toolchain; need_chromium; need_systemds; need_rivals; build_native; build_site; cd www && exec node bench/run.js "${@:2}" ;;
   screenshot) need_toolchain; need_chromium; build_site; cd www && exec node bench/screenshot.js ;;
   *) fail "usage: ./build.sh [serve|test|test-long|bench|screenshot]" ;;
 esac

@@ -100,6 +100,13 @@ need_browsers() {
   node www/tests/webdriver-settings.js >"$WASM_BINDGEN_TEST_WEBDRIVER_JSON"
 }
 
+need_rivals() {
+  export RIVALS="$CACHE/rivals"
+  [ -d "$RIVALS/node_modules" ] || npm install --prefix "$RIVALS" --silent --ignore-scripts webr@0.6.1 pyodide@314.0.8
+  compgen -G "$RIVALS/numpy-*.whl" >/dev/null || python3 -m pip download --quiet --no-deps --only-binary=:all: \
+    --python-version 3.14 --platform pyemscripten_2026_0_wasm32 --dest "$RIVALS" numpy==2.6.0
+}
+
 need_systemds() {
   has java || fail "the benchmarks run SystemDS, which needs Java 17"
   export SYSTEMDS_HOME="$CACHE/systemds/systemds"

@@ -1,6 +1,6 @@
 // How long a plan takes in Chromium: for `glm` beside SystemDS, and as a script grows.
 
-import { median } from "./median.js";
+import { median } from "./figures.js";
 import { runSystemDS } from "./systemds.js";
 
 const RUNS = 5;

@@ -1,18 +1,16 @@
 // The cost model's estimates beside the profile of a run, in Chromium.
 
-import { median } from "./median.js";
+import { everyBlock } from "../src/page/plan/walk.ts";
+import { median, rounded } from "./figures.js";
 
 const FACTOR = 2;
 const PAGES = 3;
 const LEAST_SECONDS = 0.001;
 
-const everyBlock = (blocks) =>
-  blocks.flatMap((block) => [block, ...block.bodies.flatMap((body) => everyBlock(body.blocks))]);
 const spot = ({ file, line, column, endLine, endColumn }) =>
   `${file.split("/").pop()}:${line}:${column}-${endLine}:${endColumn}`;
 const key = (name, place, trace = []) => [name, ...[place, ...trace].map(spot)].join(" ");
 const isClose = (ratio) => ratio <= FACTOR && ratio >= 1 / FACTOR;
-const rounded = (value) => Number(value.toPrecision(3));
 
 /** For an average execution. Where the plan did not know the sizes, the recompiled one counts. */
 function estimated({ count, recompiledEstimate = 0 }, estimate, isFirstRun) {
@@ -62,7 +60,7 @@ export async function estimates({ workloads, freshPage }) {
       assumed: pages[0].assumed,
     };
   }
-  console.table(counted.filter(({ ratio }) => !isClose(ratio)));
+  console.table(process.argv.includes("--all") ? counted : counted.filter(({ ratio }) => !isClose(ratio)));
   console.table(table);
   for (const [run, all] of Map.groupBy(counted, ({ run }) => run))
     console.log(

@@ -1,5 +1,7 @@
 // What a second thread gives `parfor` and `task` in Chromium, and what a trivial `parfor` costs.
 
+import { rounded } from "./figures.js";
+
 const RUNS = 5;
 
 const SCALING = {
@@ -44,7 +46,7 @@ async function best(page, source) {
 
 function compared(first, second) {
   if (first.stdout !== second.stdout) throw new Error(`${first.stdout} differs from ${second.stdout}`);
-  return [first.ms, second.ms, first.ms / second.ms].map((value) => Number(value.toPrecision(3)));
+  return [first.ms, second.ms, first.ms / second.ms].map(rounded);
 }
 
 export async function parallel({ freshPage }) {

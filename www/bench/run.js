@@ -6,11 +6,15 @@ import { launchOptions } from "../tests/browser-flags.js";
 import { serveSite } from "../tests/site.js";
 import { compile } from "./compile.js";
 import { estimates } from "./estimates.js";
+import { kernels } from "./kernels.js";
+import { memory } from "./memory.js";
 import { page } from "./page.js";
 import { parallel } from "./parallel.js";
+import { rivals } from "./rivals.js";
 import { speed } from "./speed.js";
+import { startup } from "./startup.js";
 
-const BENCHMARKS = { speed, estimates, compile, parallel, page };
+const BENCHMARKS = { speed, kernels, rivals, startup, memory, estimates, compile, parallel, page };
 
 function chosen(names) {
   const named = names.filter((name) => process.argv.includes(name));
@@ -22,10 +26,17 @@ const names = readdirSync("bench/workloads").flatMap((file) => (file.endsWith(".
 const workloads = chosen(names).map((name) => ({ name, source: read(`${name}.dml`), result: read(`${name}.result`) }));
 const [site, browser] = await Promise.all([serveSite(), chromium.launch(launchOptions)]);
 
-/** A page with a new `engine`, in place of the last one. */
-async function freshPage(options) {
+/** With an empty cache, in place of the last one. The pause lets the browser finish with that. */
+async function emptyPage() {
   await Promise.all(browser.contexts().map((context) => context.close()));
   const page = await browser.newPage();
+  await page.waitForTimeout(500);
+  return page;
+}
+
+/** One with a new `engine`. */
+async function freshPage(options) {
+  const page = await emptyPage();
   await page.goto(`${site.url}blank.html`);
   await page.evaluate(async (options) => {
     globalThis.engine = await (await import("/hopscotch.js")).createEngine(options);
@@ -35,7 +46,7 @@ async function freshPage(options) {
 
 for (const name of chosen(Object.keys(BENCHMARKS))) {
   console.log(`\n# ${name}`);
-  await BENCHMARKS[name]({ workloads, freshPage, url: site.url });
+  await BENCHMARKS[name]({ workloads, emptyPage, freshPage, url: site.url });
 }
 await browser.close();
 site.close();

@@ -2,6 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { sameOutput } from "../tests/same-output.js";
+import { showWithMeans } from "./figures.js";
 import { runSystemDS } from "./systemds.js";
 
 const RUNS = 3;
@@ -12,7 +13,7 @@ function natively(source) {
   return { stdout, seconds: (performance.now() - start) / 1000 };
 }
 
-async function inBrowser(page, source) {
+export async function inBrowser(page, source) {
   return page.evaluate(async (source) => {
     const start = performance.now();
     const { stdout } = await engine.run(source);
@@ -33,10 +34,11 @@ export async function speed({ workloads, freshPage }) {
       record("native", natively(source));
       for (const fused of [false, true]) record("systemds", runSystemDS(source, { fused }));
     }
-    const row = { ...best, "speed-up": best.systemds / best.chromium };
-    table[name] = Object.fromEntries(Object.entries(row).map(([key, value]) => [key, Number(value.toPrecision(3))]));
+    table[name] = {
+      ...best,
+      "speed-up": best.systemds / best.chromium,
+      "native / chromium": best.native / best.chromium,
+    };
   }
-  console.table(table);
-  const logs = Object.values(table).map((row) => Math.log(row["speed-up"]));
-  console.log(`geometric mean ${Math.exp(logs.reduce((sum, own) => sum + own) / logs.length).toFixed(2)}`);
+  showWithMeans(table);
 }

@@ -2,11 +2,14 @@
 
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { extname } from "node:path";
+import { extname, join } from "node:path";
+
+const DIST = join(import.meta.dirname, "../dist");
 
 const TYPES = {
   ".html": "text/html",
   ".js": "text/javascript",
+  ".mjs": "text/javascript",
   ".css": "text/css",
   ".wasm": "application/wasm",
   ".svg": "image/svg+xml",
@@ -14,12 +17,10 @@ const TYPES = {
 const ISOLATION = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
 
 /** `blank.html` is an empty page, and `extra` gives further files by name. */
-export async function serveSite({ isolated = true, prefix = "/", extra = {} } = {}) {
+export async function serveSite({ isolated = true, prefix = "/", extra = {}, folder = DIST } = {}) {
   const server = createServer(async (request, response) => {
     const name = new URL(request.url, "http://localhost").pathname.slice(prefix.length) || "index.html";
-    const body =
-      { "blank.html": "", ...extra }[name] ??
-      (await readFile(new URL(`../dist/${name}`, import.meta.url)).catch(() => null));
+    const body = { "blank.html": "", ...extra }[name] ?? (await readFile(join(folder, name)).catch(() => null));
     response.writeHead(body === null ? 404 : 200, {
       "Content-Type": TYPES[extname(name)] ?? "text/plain",
       ...(isolated && ISOLATION),

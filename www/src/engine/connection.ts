@@ -35,7 +35,8 @@ export class Connection {
     if (signal?.aborted) return Promise.resolve({ kind: "aborted" });
     return new Promise((resolve) => {
       const id = this.#nextId++;
-      const abort = (): void => (kind === "run" ? this.#cancel(id) : settle({ kind: "aborted" }));
+      const abort = (): void =>
+        kind === "run" || kind === "calibrate" ? this.#cancel(id) : settle({ kind: "aborted" });
       const settle = (reply: Reply): void => {
         signal?.removeEventListener("abort", abort);
         this.#calls.delete(id);

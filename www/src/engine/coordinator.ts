@@ -27,6 +27,7 @@ const OUTPUT_INTERVAL_MS = 20;
 const send = (message: FromCoordinator, transfer: Transferable[] = []): void => postMessage(message, { transfer });
 
 let externals: Externals = {};
+let memory: WebAssembly.Memory;
 let hasPool = false;
 let running: { id: number; job: Job } | undefined;
 let blobs = new Map<number, StoredFile>();
@@ -42,7 +43,10 @@ function look(): void {
   if (json !== undefined) {
     const files = job.writtenFiles() as Map<string, Uint8Array<ArrayBuffer>>;
     const buffers = Array.from(files.values(), (bytes) => bytes.buffer);
-    send({ kind: "answer", id, json, files, variables: job.variables() }, buffers);
+    send(
+      { kind: "answer", id, json, files, variables: job.variables(), memoryBytes: memory.buffer.byteLength },
+      buffers,
+    );
     running = undefined;
     // Without a pool, this is still inside the job's own `run`.
     queueMicrotask(() => job.free());
@@ -69,7 +73,7 @@ function startPoolWorker(message: ToPoolWorker): Promise<void> {
 
 async function start(workers: number): Promise<void> {
   const [module] = await Promise.all([WebAssembly.compileStreaming(fetch(moduleUrl)), provideImports(externals, look)]);
-  const { memory } = initSync({ module });
+  ({ memory } = initSync({ module }));
   reportPanics();
   await Promise.all(Array.from({ length: workers }, () => startPoolWorker({ module, memory, externals })));
   buildPool(workers);

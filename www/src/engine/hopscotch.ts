@@ -39,6 +39,7 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
   await connection.start();
   let lastRun: Promise<unknown> = Promise.resolve();
   let rates: unknown;
+  let calibration = new AbortController();
 
   async function compile(source: string, options: Options = {}): Promise<Compiled> {
     const reply = await connection.send("compile", { ...request(source, options), rates }, options.signal);
@@ -48,6 +49,7 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
   async function run(source: string, options: Options = {}): Promise<Outcome> {
     const { signal, onOutput } = options;
     const [earlier, own] = [lastRun, { ...request(source, options), rates }];
+    calibration.abort();
     let stdout = "";
     const collect = (text: string): void => {
       stdout += text;
@@ -63,13 +65,17 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
       stdout,
       files,
       variables: (reply.kind === "answer" && reply.variables) || [],
+      memoryBytes: (reply.kind === "answer" && reply.memoryBytes) || 0,
     };
   }
 
   async function calibrate(): Promise<void> {
-    const replied = lastRun.then(() => connection.send("calibrate", request("", {})));
+    calibration = calibration.signal.aborted ? new AbortController() : calibration;
+    const { signal } = calibration;
+    const replied = lastRun.then(() => connection.send("calibrate", request("", {}), signal));
     lastRun = Promise.allSettled([replied]);
     const reply = await replied;
+    if (signal.aborted) return calibrate();
     if (reply.kind === "answer") rates = JSON.parse(reply.json).rates;
   }
 

@@ -35,7 +35,14 @@ export type ToCoordinator =
 export type FromCoordinator =
   | { kind: "ready" }
   | { kind: "output"; id: number; text: string }
-  | { kind: "answer"; id: number; json: string; files?: Map<string, Uint8Array<ArrayBuffer>>; variables?: Variable[] }
+  | {
+      kind: "answer";
+      id: number;
+      json: string;
+      files?: Map<string, Uint8Array<ArrayBuffer>>;
+      variables?: Variable[];
+      memoryBytes?: number;
+    }
   /** The request itself is at fault. */
   | { kind: "refused"; id: number; message: string }
   /** The instance cannot go on. */

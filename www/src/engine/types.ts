@@ -13,7 +13,7 @@ export interface Engine {
   compile(source: string, options?: Options): Promise<Compiled>;
   /** Runs wait for each other. An error in the script resolves with `ok: false`, and so does an abort. */
   run(source: string, options?: Options): Promise<Outcome>;
-  /** Measures this machine, in turn with the runs. Later plans' estimates rest on that. It never changes a plan. */
+  /** Measures this machine, giving way to any run. Later plans' estimates rest on that. It never changes a plan. */
   calibrate(): Promise<void>;
   /** For an editor: the functions and variables of each script file, even where there are errors. */
   outline(source: string, options?: Options): Promise<FileOutline[]>;
@@ -61,6 +61,8 @@ export interface Outcome {
   profile: Profile;
   /** Under `keepVariables`, those that are set at the end. */
   variables: Variable[];
+  /** The engine's memory, which never shrinks: the most that it has needed since its workers started. */
+  memoryBytes: number;
 }
 
 export interface Variable {

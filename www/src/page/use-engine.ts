@@ -29,6 +29,7 @@ export function useAnswer<T>(
   notify: (message: string) => void,
 ): { answer?: T; isCurrent: boolean } {
   const [latest, setLatest] = useState<{ answer: T; ask: unknown }>();
+  const hasAsked = useRef(false);
   useEffect(() => {
     const superseded = new AbortController();
     const start = (): void => {
@@ -37,7 +38,8 @@ export function useAnswer<T>(
         (error: Error) => notify(error.message),
       );
     };
-    const timer = setTimeout(start, TYPING_PAUSE_MS);
+    const timer = setTimeout(start, hasAsked.current ? TYPING_PAUSE_MS : 0);
+    hasAsked.current ||= ask !== undefined;
     return () => {
       clearTimeout(timer);
       superseded.abort();

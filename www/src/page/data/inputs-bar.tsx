@@ -2,8 +2,10 @@
 
 import type { JSX } from "preact";
 import { bytes } from "../format.js";
+import { onDemand } from "../on-demand.js";
 import { type DroppedFiles, isTable } from "./dropped.js";
-import { Preview } from "./preview.js";
+
+const Preview = onDemand(async () => (await import("./preview.js")).Preview);
 
 interface Props {
   args: string;

@@ -1,32 +1,34 @@
 // The views, in the order of their tabs. To add one, write its component and list it here.
 
 import type { JSX } from "preact";
-import { CallsView } from "./calls.js";
-import { CompareView } from "./compare.js";
-import { DecisionsView } from "./decisions.js";
-import { ParallelView } from "./parallel.js";
-import { PassesView } from "./passes.js";
+import { onDemand } from "../on-demand.js";
 import { PlanView } from "./plan.js";
-import { ProfileView } from "./profile.js";
 import type { ViewProps } from "./shared.js";
-import { VariablesView } from "./variables.js";
 
 interface Entry {
   /** As links name it. */
   id: string;
   title: string;
-  Component: (props: ViewProps) => JSX.Element;
+  Component: (props: ViewProps) => JSX.Element | null;
 }
 
 export const VIEWS: [Entry, ...Entry[]] = [
   { id: "plan", title: "Plan", Component: PlanView },
-  { id: "passes", title: "Passes", Component: PassesView },
-  { id: "decisions", title: "Decisions", Component: DecisionsView },
-  { id: "calls", title: "Calls", Component: CallsView },
-  { id: "profile", title: "Profile", Component: ProfileView },
-  { id: "parallel", title: "Parallel", Component: ParallelView },
-  { id: "compare", title: "Compare", Component: CompareView },
-  { id: "variables", title: "Variables", Component: VariablesView },
+  { id: "passes", title: "Passes", Component: onDemand(async () => (await import("./passes.js")).PassesView) },
+  {
+    id: "decisions",
+    title: "Decisions",
+    Component: onDemand(async () => (await import("./decisions.js")).DecisionsView),
+  },
+  { id: "calls", title: "Calls", Component: onDemand(async () => (await import("./calls.js")).CallsView) },
+  { id: "profile", title: "Profile", Component: onDemand(async () => (await import("./profile.js")).ProfileView) },
+  { id: "parallel", title: "Parallel", Component: onDemand(async () => (await import("./parallel.js")).ParallelView) },
+  { id: "compare", title: "Compare", Component: onDemand(async () => (await import("./compare.js")).CompareView) },
+  {
+    id: "variables",
+    title: "Variables",
+    Component: onDemand(async () => (await import("./variables.js")).VariablesView),
+  },
 ];
 
 export const viewNamed = (id: string): Entry => VIEWS.find((view) => view.id === id) ?? VIEWS[0];
