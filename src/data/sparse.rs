@@ -56,6 +56,15 @@ impl Sparse {
         })
     }
 
+    /// As the fields have them. Columns and values past the last row's end are dropped.
+    pub fn from_parts(cols: usize, starts: Vec<usize>, mut columns: Vec<u32>, mut values: Vec<f64>) -> Sparse {
+        columns.truncate(starts[starts.len() - 1]);
+        values.truncate(columns.len());
+        columns.shrink_to_fit();
+        values.shrink_to_fit();
+        Sparse { cols, starts, columns, values, shifted: 0 }
+    }
+
     /// One below the other.
     pub fn stack(cols: usize, parts: &[&Sparse]) -> Result<Sparse> {
         let mut whole = SparseBuilder::new(parts.iter().map(|part| part.rows()).sum(), cols)?.finish();
@@ -86,9 +95,15 @@ impl Sparse {
         if !self.values.contains(&0.0) {
             return Ok(self);
         }
-        Sparse::from_rows(self.rows(), self.cols, |row, out| {
-            self.entries(row).for_each(|(col, value)| out.push(col, value));
-        })
+        let (mut kept, mut before) = (0, buffer::reserved(self.values.len() as u64 + 1)?);
+        for at in 0..self.values.len() {
+            before.push(kept);
+            (self.columns[kept], self.values[kept]) = (self.columns[at], self.values[at]);
+            kept += usize::from(self.values[kept] != 0.0);
+        }
+        before.push(kept);
+        self.starts.iter_mut().for_each(|start| *start = before[*start]);
+        Ok(Sparse::from_parts(self.cols, self.starts, self.columns, self.values))
     }
 
     /// The row and column of each value, from the one at this position on.

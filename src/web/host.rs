@@ -30,6 +30,8 @@ thread_local! {
 pub struct BrowserHost {
     pub files: MemoryFiles,
     pub cancelled: AtomicBool,
+    /// Without a pool, the coordinator cannot come for the output by itself.
+    pub blocks_the_coordinator: AtomicBool,
     unsent: Mutex<String>,
     printed: AtomicUsize,
 }
@@ -61,11 +63,8 @@ impl Host for BrowserHost {
         if self.printed.fetch_add(text.len(), Relaxed) + text.len() > MAX_OUTPUT_BYTES {
             return;
         }
-        let mut unsent = self.unsent.lock().unwrap();
-        let was_empty = unsent.is_empty();
-        unsent.push_str(text);
-        drop(unsent);
-        if was_empty {
+        self.unsent.lock().unwrap().push_str(text);
+        if self.blocks_the_coordinator.load(Relaxed) {
             wake();
         }
     }

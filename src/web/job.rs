@@ -144,6 +144,7 @@ impl Job {
 
     /// Returns at once if there is a pool to run on. Wakes the coordinator when `answer` is ready.
     pub fn run(&self, on_pool: bool) {
+        self.0.host.blocks_the_coordinator.store(!on_pool, Relaxed);
         let task = self.0.clone();
         let run = move || {
             task.answer.get_or_init(|| task.run());

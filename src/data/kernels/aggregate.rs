@@ -5,6 +5,7 @@ use super::summation::{self, Sum};
 use super::{chunks, moments, reorganize};
 use crate::data::{Dense, Matrix, Result};
 use std::ops::Range;
+use wide::f64x4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aggregate {
@@ -26,8 +27,8 @@ impl Aggregate {
         match self {
             Aggregate::Sum => summation::sum(values),
             Aggregate::Mean => summation::sum(values) / count,
-            Aggregate::Min => extreme(values, unless_zeros(f64::INFINITY), |a, b| a < b),
-            Aggregate::Max => extreme(values, unless_zeros(f64::NEG_INFINITY), |a, b| a > b),
+            Aggregate::Min => extreme::<true>(values, unless_zeros(f64::INFINITY)),
+            Aggregate::Max => extreme::<false>(values, unless_zeros(f64::NEG_INFINITY)),
             Aggregate::Product => values.iter().fold(unless_zeros(1.0), |product, value| product * value) + 0.0,
             Aggregate::Variance | Aggregate::StandardDeviation => {
                 // The zeros are a second group, whose mean lies this far from that of the first.
@@ -74,7 +75,8 @@ impl Aggregate {
                 let rows = results.iter_mut().zip(cells.chunks_exact(cols));
                 // The common ones get loops of their own, since a row may be short.
                 match self {
-                    Aggregate::Sum => rows.for_each(|(out, row)| *out = Aggregate::Sum.of(row, 0)),
+                    Aggregate::Sum => rows.for_each(|(out, row)| *out = summation::row_sum(row)),
+                    Aggregate::Mean => rows.for_each(|(out, row)| *out = summation::row_sum(row) / cols as f64),
                     Aggregate::Min => rows.for_each(|(out, row)| *out = Aggregate::Min.of(row, 0)),
                     Aggregate::Max => rows.for_each(|(out, row)| *out = Aggregate::Max.of(row, 0)),
                     _ => rows.for_each(|(out, row)| *out = self.of(row, 0)),
@@ -131,16 +133,15 @@ fn stream(matrix: &Dense) -> impl Fn(Range<usize>, Visitor<'_>) + Sync {
 
 /// NaN if any value is. Looking for that apart leaves comparisons that SIMD has.
 #[inline(always)]
-fn extreme(values: &[f64], start: f64, beats: impl Fn(f64, f64) -> bool) -> f64 {
-    let pick = |best: f64, value: f64| if beats(value, best) { value } else { best };
-    let (mut lanes, mut sizes) = ([start; 4], [0.0; 4]);
-    let (groups, rest) = values.as_chunks::<4>();
-    for group in groups {
-        lanes = std::array::from_fn(|lane| pick(lanes[lane], group[lane]));
-        sizes = std::array::from_fn(|lane| sizes[lane] + group[lane].abs());
+fn extreme<const LEAST: bool>(values: &[f64], start: f64) -> f64 {
+    let pick = |best: f64, value: f64| if if LEAST { value < best } else { value > best } { value } else { best };
+    let ((groups, rest), mut lanes, mut sizes) = (values.as_chunks::<4>(), f64x4::splat(start), f64x4::ZERO);
+    for &group in groups {
+        let group = f64x4::from_array(group);
+        (lanes, sizes) = (if LEAST { lanes.fast_min(group) } else { lanes.fast_max(group) }, sizes + group.abs());
     }
-    let both =
-        (pick(pick(lanes[0], lanes[2]), pick(lanes[1], lanes[3])), (sizes[0] + sizes[2]) + (sizes[1] + sizes[3]));
+    let ([a, b, c, d], sizes) = (lanes.to_array(), sizes.to_array());
+    let both = (pick(pick(a, c), pick(b, d)), (sizes[0] + sizes[2]) + (sizes[1] + sizes[3]));
     let (best, size) = rest.iter().fold(both, |(best, size), &value| (pick(best, value), size + value.abs()));
     if size.is_nan() { f64::NAN } else { best }
 }

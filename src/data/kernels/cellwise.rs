@@ -8,6 +8,9 @@ use super::chunks;
 use crate::data::{Dense, Matrix, ROOMY_CELLS, Result, Sparse};
 use std::sync::Arc;
 
+/// A sparse operand of a dense one is made dense this much at a time.
+const EXPANDED_CELLS: usize = 1024;
+
 /// Changes a run of cells in place, the same way for each cell.
 type Transform<'a> = &'a (dyn Fn(&mut [f64]) + Sync);
 
@@ -94,10 +97,14 @@ pub fn binary(op: BinaryOp, left: Arc<Matrix>, right: Arc<Matrix>) -> Result<Mat
             };
             op.dispatch(Update { cells, other, swapped });
         }
-        Matrix::Sparse(_) => {
-            let mut expanded = vec![0.0; cols];
-            for (offset, cells) in cells.chunks_exact_mut(cols).enumerate() {
-                other.copy_row(first + offset, &mut expanded);
+        Matrix::Sparse(other) => {
+            let (step, mut expanded) = (EXPANDED_CELLS.div_ceil(cols), Vec::new());
+            for (cells, top) in cells.chunks_mut(step * cols).zip((first..).step_by(step)) {
+                expanded.clear();
+                expanded.resize(cells.len(), 0.0);
+                for (out, row) in expanded.chunks_exact_mut(cols).zip(top..) {
+                    other.entries(row).for_each(|(col, value)| out[col] = value);
+                }
                 op.dispatch(Update { cells, other: Other::Repeated(&expanded), swapped });
             }
         }

@@ -1,11 +1,12 @@
 //! Compensated sums, in enough independent lanes for SIMD.
 
 use super::chunks;
-use wide::f64x2;
+use std::ops::{Add, Range, Sub};
+use wide::f64x4;
 
-const LANES: usize = 8;
+const LANES: usize = 4;
 /// A plain sum of so few values is as accurate as the leaf of a pairwise one.
-const SHORT: usize = 4 * LANES;
+const SHORT: usize = 8 * LANES;
 
 /// A running sum that keeps what rounding dropped (Neumaier's method).
 #[derive(Clone, Copy, Default)]
@@ -14,13 +15,17 @@ pub struct Sum {
     lost: f64,
 }
 
+#[inline(always)]
+fn compensated<T: Copy + Add<Output = T> + Sub<Output = T>>((before, lost): (T, T), value: T) -> (T, T) {
+    let total = before + value;
+    let absorbed = total - before;
+    (total, lost + ((before - (total - absorbed)) + (value - absorbed)))
+}
+
 impl Sum {
     #[inline]
     pub fn add(&mut self, value: f64) {
-        let total = self.total + value;
-        let absorbed = total - self.total;
-        self.lost += (self.total - (total - absorbed)) + (value - absorbed);
-        self.total = total;
+        (self.total, self.lost) = compensated((self.total, self.lost), value);
     }
 
     pub fn merge(&mut self, other: Sum) {
@@ -47,9 +52,7 @@ impl std::iter::Sum for Sum {
 #[inline]
 pub fn add_each(totals: &mut [f64], lost: &mut [f64], values: impl Iterator<Item = f64>) {
     for ((total, lost), value) in totals.iter_mut().zip(lost).zip(values) {
-        let mut sum = Sum { total: *total, lost: *lost };
-        sum.add(value);
-        (*total, *lost) = (sum.total, sum.lost);
+        (*total, *lost) = compensated((*total, *lost), value);
     }
 }
 
@@ -57,80 +60,87 @@ pub fn pair_up(totals: &[f64], lost: &[f64]) -> impl Iterator<Item = Sum> {
     totals.iter().zip(lost).map(|(&total, &lost)| Sum { total, lost })
 }
 
-/// The sum of `term(a[i], b[i])`.
-#[inline]
-pub fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64 + Sync) -> f64 {
-    if a.len() <= SHORT {
-        return plain_sum(a, b, term);
-    }
-    if a.len() < chunks::CHUNK_WORK {
-        return sum_in_lanes(a, b, &term).value();
-    }
-    let parts = chunks::map_ranges(a.len(), 1, &|range| sum_in_lanes(&a[range.clone()], &b[range], &term));
-    parts.into_iter().sum::<Sum>().value()
-}
-
 #[inline]
 pub fn sum(values: &[f64]) -> f64 {
-    sum_pairs(values, values, |value, _| value)
+    if values.len() <= SHORT {
+        plain_sum(values)
+    } else {
+        in_chunks(values.len(), &|lanes, range| lanes.add(&values[range]))
+    }
 }
 
-#[inline]
-fn plain_sum(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<2>(), b.as_chunks::<2>());
-    let pair =
-        a.iter().zip(b).fold(f64x2::ZERO, |sum, (a, b)| sum + f64x2::from_array([term(a[0], b[0]), term(a[1], b[1])]));
-    a_rest.iter().zip(b_rest).fold(pair.to_array()[0] + pair.to_array()[1], |sum, (&a, &b)| sum + term(a, b))
+pub fn sum_of_products(a: &[f64], b: &[f64]) -> f64 {
+    in_chunks(a.len(), &|lanes, range| lanes.add_products(&a[range.clone()], &b[range]))
+}
+
+/// For many short runs, where setting up a compensated sum would take longer than the adding.
+#[inline(always)]
+pub fn row_sum(values: &[f64]) -> f64 {
+    if values.len() <= 4 * SHORT { plain_sum(values) } else { sum(values) }
+}
+
+#[inline(always)]
+fn plain_sum(values: &[f64]) -> f64 {
+    let ((groups, rest), mut lanes) = (values.as_chunks::<LANES>(), f64x4::ZERO);
+    for &group in groups {
+        lanes += f64x4::from_array(group);
+    }
+    rest.iter().fold(across(lanes), |sum, value| sum + value)
+}
+
+fn in_chunks(count: usize, add: &(dyn Fn(&mut Lanes, Range<usize>) + Sync)) -> f64 {
+    let part = |range| {
+        let mut lanes = Lanes::default();
+        add(&mut lanes, range);
+        lanes.total()
+    };
+    if count < chunks::CHUNK_WORK { part(0..count) } else { chunks::map_ranges(count, 1, &part).into_iter().sum() }
+        .value()
 }
 
 /// A sum that takes its values a block at a time.
 #[derive(Default)]
 pub struct Lanes {
-    totals: [f64; LANES],
-    lost: [f64; LANES],
+    totals: f64x4,
+    lost: f64x4,
     rest: Sum,
 }
 
 impl Lanes {
     pub fn add(&mut self, values: &[f64]) {
-        self.add_pairs(values, values, |value, _| value);
+        let (groups, rest) = values.as_chunks::<LANES>();
+        self.add_groups(groups.iter().map(|&group| f64x4::from_array(group)));
+        rest.iter().for_each(|&value| self.rest.add(value));
     }
 
-    #[inline(never)]
-    fn add_pairs(&mut self, a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) {
-        let (mut totals, mut lost) = (self.totals, self.lost);
+    fn add_products(&mut self, a: &[f64], b: &[f64]) {
         let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-        for (a, b) in a.iter().zip(b) {
-            add_each(
-                &mut totals,
-                &mut lost,
-                std::array::from_fn::<_, LANES, _>(|lane| term(a[lane], b[lane])).into_iter(),
-            );
+        self.add_groups(a.iter().zip(b).map(|(&a, &b)| f64x4::from_array(a) * f64x4::from_array(b)));
+        a_rest.iter().zip(b_rest).for_each(|(a, b)| self.rest.add(a * b));
+    }
+
+    #[inline(always)]
+    fn add_groups(&mut self, groups: impl Iterator<Item = f64x4>) {
+        let mut both = (self.totals, self.lost);
+        for group in groups {
+            both = compensated(both, group);
         }
-        (self.totals, self.lost) = (totals, lost);
-        a_rest.iter().zip(b_rest).for_each(|(&a, &b)| self.rest.add(term(a, b)));
+        (self.totals, self.lost) = both;
     }
 
     pub fn total(&self) -> Sum {
-        pair_up(&self.totals, &self.lost).chain([self.rest]).sum()
+        pair_up(&self.totals.to_array(), &self.lost.to_array()).chain([self.rest]).sum()
     }
-}
-
-fn sum_in_lanes(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> Sum {
-    let mut lanes = Lanes::default();
-    lanes.add_pairs(a, b, term);
-    lanes.total()
 }
 
 /// An uncompensated dot product, as matrix products use.
 #[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let mut lanes = [0.0; LANES];
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    for (a, b) in a.iter().zip(b) {
-        (0..LANES).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+    let ((a, a_rest), (b, b_rest), mut lanes) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>(), f64x4::ZERO);
+    for (&a, &b) in a.iter().zip(b) {
+        lanes += f64x4::from_array(a) * f64x4::from_array(b);
     }
-    across(lanes) + plain_sum(a_rest, b_rest, |a, b| a * b)
+    a_rest.iter().zip(b_rest).fold(across(lanes), |sum, (a, b)| sum + a * b)
 }
 
 /// `out += factor * values`
@@ -139,8 +149,8 @@ pub fn add_scaled(out: &mut [f64], factor: f64, values: &[f64]) {
     out.iter_mut().zip(values).for_each(|(out, value)| *out += factor * value);
 }
 
-#[inline]
-fn across(lanes: [f64; LANES]) -> f64 {
-    let half: [f64; 2] = std::array::from_fn(|at| (lanes[at] + lanes[at + 2]) + (lanes[at + 4] + lanes[at + 6]));
-    half[0] + half[1]
+#[inline(always)]
+fn across(lanes: f64x4) -> f64 {
+    let [a, b, c, d] = lanes.to_array();
+    (a + c) + (b + d)
 }

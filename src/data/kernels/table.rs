@@ -1,6 +1,6 @@
 //! Counting and aggregating by label. Labels count from 1 and are truncated.
 
-use super::summation::{Sum, sum, sum_pairs};
+use super::summation::{Sum, sum, sum_of_products};
 use super::{assemble, moments};
 use crate::data::text::double;
 use crate::data::{Dense, MAX_DIMENSION, Matrix, Result, ensure, fault};
@@ -127,10 +127,9 @@ pub fn covariance(x: &[f64], y: &[f64], weights: Observed<'_>) -> f64 {
         Observed::All(weight) => (weight * x.len() as f64, weight * moments::crossed_deviations(x, y)),
         Observed::Each(weights) => {
             let count = sum(weights);
-            let [mean_x, mean_y] =
-                [x, y].map(|values| sum_pairs(values, weights, |value, weight| value * weight) / count);
+            let [mean_x, mean_y] = [x, y].map(|values| sum_of_products(values, weights) / count);
             let products: Vec<f64> = x.iter().zip(y).map(|(x, y)| (x - mean_x) * (y - mean_y)).collect();
-            (count, sum_pairs(&products, weights, |product, weight| product * weight))
+            (count, sum_of_products(&products, weights))
         }
     };
     if count == 1.0 { 0.0 } else { moment / (count - 1.0) + 0.0 }

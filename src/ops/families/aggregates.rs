@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::data::kernels::aggregate::{self, Aggregate};
 use crate::data::kernels::cumulative;
-use crate::data::kernels::summation::{sum, sum_pairs};
+use crate::data::kernels::summation::{sum, sum_of_products};
 
 type Row = (Aggregate, &'static str, [&'static str; 3]);
 
@@ -40,10 +40,17 @@ pub fn define(all: &mut Registry) {
         all.define(rows, format!("The {noun} of each row, as a column."))
             .fails(Fails::Never)
             .shape(|[x]| Ok(Shape::column(x.rows())))
+            .cost(|inputs, _| {
+                Some(Rate::Aggregate.times(0.5 * inputs[0].stored_cells()? + 3.0 * inputs[0].rows()? as f64))
+            })
             .eval(move |[x]| aggregate.of_rows(x.matrix()?));
         all.define(columns, format!("The {noun} of each column, as a row."))
             .fails(Fails::Never)
             .shape(|[x]| Ok(Shape::row(x.cols())))
+            .cost(|inputs, _| {
+                let rate = if inputs[0].shape().is_sparse() { Rate::Scatter } else { Rate::Aggregate };
+                Some(rate.times(inputs[0].stored_cells()? + 2.0 * inputs[0].cols()? as f64))
+            })
             .eval(move |[x]| aggregate.of_columns(x.matrix()?));
     }
 
@@ -53,6 +60,7 @@ pub fn define(all: &mut Registry) {
         all.define(signature, format!("For each row, the last column that holds its {word} value."))
             .fails(Fails::Never)
             .shape(|[x]| Ok(Shape::column(x.rows())))
+            .cost(|inputs, _| Some(Rate::Aggregate.times(5.0 * inputs[0].stored_cells()?)))
             .eval(move |[x]| aggregate::row_index_of_extreme(x.matrix()?, sign));
     }
 
@@ -62,10 +70,7 @@ pub fn define(all: &mut Registry) {
         .shape(|[x, weights]| weights.shape().require(x.shape(), "`weights`").map(|_| Info::DOUBLE))
         .eval(|[x, weights]| match weights.optional(Value::dense)? {
             None => Ok(Aggregate::Mean.of_all(x.matrix()?)),
-            Some(weights) => {
-                Ok(sum_pairs(x.dense()?.cells(), weights.cells(), |value, weight| value * weight)
-                    / sum(weights.cells()))
-            }
+            Some(weights) => Ok(sum_of_products(x.dense()?.cells(), weights.cells()) / sum(weights.cells())),
         });
 
     all.define("range(X: matrix)", "The greatest cell minus the least.")

@@ -61,7 +61,7 @@ pub fn define(all: &mut Registry) {
         .eval(|[a, b]| {
             let (left, right) = (a.matrix()?, b.matrix()?);
             if a.is_same_object(&b) || left.dims() == right.dims() && !left.is_sparse() && !right.is_sparse() {
-                return Ok(summation::sum_pairs(left.stored(), right.stored(), |a, b| a * b));
+                return Ok(summation::sum_of_products(left.stored(), right.stored()));
             }
             Ok(summation::sum(super::arithmetic::binary(BinaryOp::Multiply, a, b)?.matrix()?.stored()))
         });

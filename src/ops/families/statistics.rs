@@ -85,7 +85,7 @@ pub fn define(all: &mut Registry) {
 
     all.define("cov(X: matrix, Y: matrix, weights?: matrix)", "The sample covariance of two columns.")
         .shape(|[x, y, weights]| y.shape().require(sample_shape(x, weights)?, "`Y`").map(|_| Info::DOUBLE))
-        .cost(|inputs, _| Some(Rate::Stream.times(8.0 * inputs[0].rows()? as f64)))
+        .cost(|inputs, _| Some(Rate::Aggregate.times(1.2 * inputs[0].rows()? as f64)))
         .eval(|[x, y, weights]| {
             Ok(table::covariance(x.dense()?.cells(), y.dense()?.cells(), Observations::of(&weights)?.view()))
         });

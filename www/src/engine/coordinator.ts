@@ -21,8 +21,8 @@ import type {
   ToPoolWorker,
 } from "./protocol.js";
 
-/** Output from the pool is passed on at most this often, so a chatty loop cannot flood the page. */
-const OUTPUT_INTERVAL_MS = 20;
+/** Output from the pool is fetched this often, so `print` never waits and a chatty loop cannot flood the page. */
+const OUTPUT_INTERVAL_MS = 40;
 
 const send = (message: FromCoordinator, transfer: Transferable[] = []): void => postMessage(message, { transfer });
 
@@ -31,13 +31,12 @@ let memory: WebAssembly.Memory;
 let hasPool = false;
 let running: { id: number; job: Job } | undefined;
 let blobs = new Map<number, StoredFile>();
-let pause: ReturnType<typeof setTimeout> | undefined;
+let looking: ReturnType<typeof setInterval> | undefined;
 
 function look(): void {
   if (!running) return;
   const { id, job } = running;
   const json = job.answer();
-  if (json === undefined && pause !== undefined) return;
   const text = job.takeOutput();
   if (text) send({ kind: "output", id, text });
   if (json !== undefined) {
@@ -48,13 +47,9 @@ function look(): void {
       buffers,
     );
     running = undefined;
+    clearInterval(looking);
     // Without a pool, this is still inside the job's own `run`.
     queueMicrotask(() => job.free());
-  } else if (text && hasPool) {
-    pause = setTimeout(() => {
-      pause = undefined;
-      look();
-    }, OUTPUT_INTERVAL_MS);
   }
 }
 
@@ -113,6 +108,7 @@ async function handle(message: ToCoordinator): Promise<void> {
   );
   if (job && (message.kind === "run" || message.kind === "calibrate")) {
     running = { id, job };
+    looking = setInterval(look, OUTPUT_INTERVAL_MS);
     job.run(hasPool);
   } else if (job) {
     send({ kind: "answer", id, json: job.compile() });

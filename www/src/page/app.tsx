@@ -1,8 +1,8 @@
 // The playground: an editor and the output, beside the views.
 
-import type { JSX } from "preact";
+import { type JSX, render } from "preact";
 import { useCallback, useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { createEngine, type Engine, type Place } from "../engine/hopscotch.js";
+import type { Engine, Place } from "../engine/hopscotch.js";
 import { useDroppedFiles } from "./data/dropped.js";
 import { linesOf } from "./format.js";
 import { saveForOffline } from "./offline.js";
@@ -16,7 +16,9 @@ import { useWorkspace } from "./use-workspace.js";
 import { VIEWS, viewNamed } from "./views/index.js";
 import type { View } from "./workspace.js";
 
-export function App(): JSX.Element {
+export const showApp = (starting: Promise<Engine>): void => render(<App starting={starting} />, document.body);
+
+function App({ starting }: { starting: Promise<Engine> }): JSX.Element {
   const [notice, notify] = useState("");
   const [engine, setEngine] = useState<Engine>();
   const [revealed, reveal] = useState<Place>();
@@ -36,7 +38,7 @@ export function App(): JSX.Element {
   const inputs = useInputs(workspace, data);
   const compilation = useCompilation(engine, inputs, opened.opening, notify);
   const { run, start, stop } = useRunner(engine, notify);
-  useEffect(() => void createEngine().then(setEngine, (error: Error) => notify(error.message)), []);
+  useEffect(() => void starting.then(setEngine, (error: Error) => notify(error.message)), []);
   useEffect(() => engine && saveForOffline(), [engine]);
 
   const { plan, planInputs } = compilation;

@@ -1,5 +1,6 @@
-import { render } from "preact";
-import { App } from "./app.js";
+// The entry. It is small, so that the engine is starting while the rest of the page loads.
+
+import { createEngine } from "../engine/hopscotch.js";
 import { reloadForThreads } from "./offline.js";
 import "./style/base.css";
 import "./style/layout.css";
@@ -7,4 +8,8 @@ import "./style/editor.css";
 import "./style/plan.css";
 import "./style/views.css";
 
-reloadForThreads().then((reloads) => reloads || render(<App />, document.body));
+reloadForThreads().then(async (reloads) => {
+  if (reloads) return;
+  const starting = createEngine();
+  (await import("./app.js")).showApp(starting);
+});

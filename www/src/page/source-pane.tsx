@@ -48,8 +48,9 @@ export function SourcePane(props: Props): JSX.Element {
       choose({ file: revealed.file, place: revealed });
     });
   }, [revealed, isOwn, engine, seen]);
-  const isUp = compilation.inputs !== undefined;
-  useEffect(() => void (isUp && engine?.builtInFunctions().then(setBuiltIn)), [engine, isUp]);
+  // Listing them unpacks the whole library, so it waits until the editor is about to be used.
+  const [isUsed, setUsed] = useState(false);
+  useEffect(() => void (isUsed && engine?.builtInFunctions().then(setBuiltIn)), [engine, isUsed]);
 
   const isCurrent = compilation.inputs === inputs;
   const outcome = run?.inputs === inputs ? run.outcome : undefined;
@@ -75,7 +76,7 @@ export function SourcePane(props: Props): JSX.Element {
   }
 
   return (
-    <section class="source" aria-label="Script">
+    <section class="source" aria-label="Script" onFocusIn={() => setUsed(true)} onPointerMove={() => setUsed(true)}>
       <nav class="bar tabs files" aria-label="Files">
         {[...own.keys(), ...(library ? [library.file] : [])].map((name) => (
           <button

@@ -2,6 +2,7 @@
 
 use super::{Idioms, Kernel, at};
 use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
+use crate::data::kernels::chunks::CHUNK_WORK;
 use crate::data::kernels::formula::{Formula, Input};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -10,7 +11,7 @@ use std::rc::Rc;
 use wasm_encoder::{BlockType, InstructionSink};
 
 /// The interpreter takes about as long for this many steps on a cell as the browser does to compile a kernel.
-const WORTHWHILE_STEPS: u64 = 1 << 22;
+const WORTHWHILE_STEPS: u64 = 1 << 24;
 const MAX_KNOWN: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,8 +71,9 @@ impl Generated {
                 known.insert(recipe.clone(), (0, None));
             }
             let (seen, code) = known.get_mut(&recipe)?;
-            *seen += cells as u64 * steps as u64;
-            if code.is_none() && *seen >= WORTHWHILE_STEPS {
+            // This is called for each chunk of a large operation.
+            *seen += cells.min(CHUNK_WORK) as u64 * steps as u64;
+            if code.is_none() && *seen + cells as u64 * steps as u64 >= WORTHWHILE_STEPS {
                 *code = Some(Generated(Rc::new((recipe.load()?, recipe.operands))));
             }
             Some((code.clone()?, operands))

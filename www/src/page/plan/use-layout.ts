@@ -3,9 +3,8 @@ import type { Drawn, Layout } from "./layout.js";
 
 const MAX_CACHED = 400;
 
-const worker = new Worker(new URL("./layout-worker.ts", import.meta.url), { type: "module" });
+let worker: Worker | undefined;
 const waiting: ((layout: Layout | null) => void)[] = [];
-worker.onmessage = ({ data }: MessageEvent<Layout | null>) => waiting.shift()?.(data);
 
 /** An edit leaves most blocks as they were. */
 const cache = new Map<string, Promise<Layout | null>>();
@@ -15,6 +14,8 @@ function layOut(key: string): Promise<Layout | null> {
     cache.get(key) ??
     new Promise<Layout | null>((resolve) => {
       waiting.push(resolve);
+      worker ??= new Worker(new URL("./layout-worker.ts", import.meta.url), { type: "module" });
+      worker.onmessage = ({ data }: MessageEvent<Layout | null>) => waiting.shift()?.(data);
       worker.postMessage(key);
     });
   if (cache.size > MAX_CACHED) cache.clear();
