@@ -6,12 +6,14 @@
 #   ./build.sh test        run every check
 #   ./build.sh test-long   run the optimizer's slow tests
 #   ./build.sh bench       build, then run the benchmarks
+#   ./build.sh fuzz        fuzz the compiler, each file reader and the link decoder, for ten minutes each
 #   ./build.sh screenshot  make the README's picture
 #
 # Tools and build files go to HOPSCOTCH_CACHE, by default ~/.cache/hopscotch.
 set -euo pipefail
 cd "$(dirname "$0")"
 source build/toolchain.sh
+source build/fuzz.sh
 
 build_native() {
   cargo build --release --locked --bin hopscotch
@@ -25,8 +27,8 @@ build_site() {
 
 run_checks() {
   need_browsers
-  cargo fmt --check
-  cargo clippy --locked --all-targets -- -D warnings
+  cargo fmt --all --check
+  cargo clippy --locked --workspace --all-targets -- -D warnings
   for_wasm cargo clippy --locked --target wasm32-unknown-unknown --lib --test browser -- -D warnings
   cargo test --locked
   for_wasm wasm-pack test --headless --chrome --firefox --mode no-install --test browser --locked
@@ -40,6 +42,7 @@ case "${1:-build}" in
   test) need_toolchain; run_checks ;;
   test-long) need_toolchain; cargo test --locked --test native -- --ignored --nocapture ;;
   bench) need_toolchain; need_chromium; need_systemds; need_rivals; build_native; build_site; cd www && exec node bench/run.js "${@:2}" ;;
+  fuzz) need_toolchain; fuzz "${@:2}" ;;
   screenshot) need_toolchain; need_chromium; build_site; cd www && exec node bench/screenshot.js ;;
-  *) fail "usage: ./build.sh [serve|test|test-long|bench|screenshot]" ;;
+  *) fail "usage: ./build.sh [serve|test|test-long|test-spark|test-packages|bench|fuzz|screenshot]" ;;
 esac

@@ -25,6 +25,9 @@ pub trait Host: Sync {
     /// Seeds a run that was given no seed.
     fn entropy(&self) -> u64;
 
+    /// Called often, with how far the outermost loop has come. A `while` has no total.
+    fn progress(&self, _iteration: u64, _total: Option<u64>) {}
+
     /// Polled often. Once true, the run ends as soon as it can.
     fn is_cancelled(&self) -> bool {
         false

@@ -2,6 +2,8 @@
 //!
 //! Give `compile` a script, `Options` and a `Host`; then ask the `Compilation` for its plan, or run it.
 
+#![cfg_attr(target_arch = "wasm32", feature(alloc_error_hook))]
+
 pub mod analysis;
 mod compiler;
 pub mod cost;
@@ -127,6 +129,9 @@ impl Compilation<'_> {
 /// No input should cause a panic. If one does, the embedding program still gets an answer.
 fn guarded<T>(compiler: &Compiler<'_>, task: impl FnOnce() -> T) -> Result<T, Problem> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(task)).map_err(|panic| {
+        if let Some(&data::memory::Exhausted(size)) = panic.downcast_ref() {
+            return Problem::error(compiler.start(), data::memory::exhausted(size).to_string());
+        }
         let cause = panic
             .downcast_ref::<String>()
             .map(String::as_str)

@@ -1,7 +1,7 @@
 //! A matrix that stores every cell, row by row.
 
 use super::kernels::chunks;
-use super::{Matrix, Result, buffer};
+use super::{Matrix, Result, memory};
 use faer::MatRef;
 use std::ops::Range;
 use std::sync::Arc;
@@ -39,7 +39,7 @@ impl Dense {
         if cfg!(target_arch = "wasm32") {
             return Dense::from_blocks((rows, cols), cols, None, &|_, _| {});
         }
-        Dense::allocated(rows, cols, buffer::zeroed(rows as u64 * cols as u64))
+        Dense::allocated(rows, cols, memory::zeroed(rows as u64 * cols as u64))
     }
 
     /// Calls `fill(first_row, cells)` on blocks of rows, which start as those of `source` or else as zeros.
@@ -97,7 +97,7 @@ impl Dense {
 
     /// Adds rows below.
     pub fn append(&mut self, part: &Dense) -> Result<()> {
-        buffer::grow(self.own_cells(), part.cells().len())?;
+        memory::grow(self.own_cells(), part.cells().len())?;
         self.own_cells().extend_from_slice(part.cells());
         self.rows += part.rows;
         Ok(())

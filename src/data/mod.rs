@@ -1,6 +1,5 @@
 //! DML's values and the kernels that compute on them. Knows nothing of programs.
 
-mod buffer;
 mod dense;
 mod fault;
 mod frame;
@@ -8,18 +7,19 @@ pub mod frames;
 pub mod kernels;
 mod list;
 mod matrix;
+pub mod memory;
 mod scalar;
 mod sparse;
 pub mod text;
 mod value;
 
-pub use buffer::{reserved, zeroed};
 pub use dense::Dense;
 pub use fault::{Fault, Result, did_you_mean};
 pub(crate) use fault::{ensure, fault};
 pub use frame::{Cell, CellType, Column, Frame, Notes, cell_number, cell_text};
 pub use list::List;
 pub use matrix::{MAX_DIMENSION, Matrix, ROOMY_CELLS, Region};
+pub use memory::{reserved, zeroed};
 pub use scalar::{Scalar, ScalarType};
 pub use sparse::{Sparse, SparseBuilder};
 pub use value::{Kind, Promise, Value};

@@ -1,7 +1,7 @@
 //! A matrix that stores only its non-zero cells, in compressed rows.
 
 use super::kernels::chunks;
-use super::{Dense, Matrix, Result, buffer};
+use super::{Dense, Matrix, Result, memory};
 use std::ops::Range;
 
 /// Columns ascend within a row, and no stored value is zero.
@@ -18,7 +18,7 @@ pub struct Sparse {
 
 impl Sparse {
     pub fn empty(rows: usize, cols: usize) -> Result<Sparse> {
-        let starts = buffer::zeroed(rows as u64 + 1)?;
+        let starts = memory::zeroed(rows as u64 + 1)?;
         Ok(Sparse { cols, starts, columns: Vec::new(), values: Vec::new(), shifted: 0 })
     }
 
@@ -39,10 +39,10 @@ impl Sparse {
         entries: impl Iterator<Item = (usize, usize, f64)> + Clone,
         merge: fn(f64, f64) -> f64,
     ) -> Result<Sparse> {
-        let mut ends = buffer::zeroed::<usize>(rows as u64 + 1)?;
+        let mut ends = memory::zeroed::<usize>(rows as u64 + 1)?;
         entries.clone().for_each(|(row, ..)| ends[row + 1] += 1);
         (0..rows).for_each(|row| ends[row + 1] += ends[row]);
-        let mut placed = buffer::zeroed::<(u32, f64)>(ends[rows] as u64)?;
+        let mut placed = memory::zeroed::<(u32, f64)>(ends[rows] as u64)?;
         for (row, col, value) in entries {
             placed[ends[row]] = (col as u32, value);
             ends[row] += 1;
@@ -69,16 +69,16 @@ impl Sparse {
     pub fn stack(cols: usize, parts: &[&Sparse]) -> Result<Sparse> {
         let mut whole = SparseBuilder::new(parts.iter().map(|part| part.rows()).sum(), cols)?.finish();
         let entries = parts.iter().map(|part| part.values.len() as u64).sum();
-        (whole.columns, whole.values) = (buffer::reserved(entries)?, buffer::reserved(entries)?);
+        (whole.columns, whole.values) = (memory::reserved(entries)?, memory::reserved(entries)?);
         parts.iter().try_for_each(|part| whole.append(part))?;
         Ok(whole)
     }
 
     /// Adds rows below.
     pub fn append(&mut self, part: &Sparse) -> Result<()> {
-        buffer::grow(&mut self.starts, part.rows())?;
-        buffer::grow(&mut self.columns, part.values.len())?;
-        buffer::grow(&mut self.values, part.values.len())?;
+        memory::grow(&mut self.starts, part.rows())?;
+        memory::grow(&mut self.columns, part.values.len())?;
+        memory::grow(&mut self.values, part.values.len())?;
         self.starts.extend(part.starts[1..].iter().map(|start| start + self.values.len()));
         self.columns.extend_from_slice(&part.columns);
         self.values.extend_from_slice(&part.values);
@@ -95,7 +95,7 @@ impl Sparse {
         if !self.values.contains(&0.0) {
             return Ok(self);
         }
-        let (mut kept, mut before) = (0, buffer::reserved(self.values.len() as u64 + 1)?);
+        let (mut kept, mut before) = (0, memory::reserved(self.values.len() as u64 + 1)?);
         for at in 0..self.values.len() {
             before.push(kept);
             (self.columns[kept], self.values[kept]) = (self.columns[at], self.values[at]);
@@ -205,7 +205,7 @@ pub struct SparseBuilder {
 
 impl SparseBuilder {
     pub fn new(rows: usize, cols: usize) -> Result<SparseBuilder> {
-        let mut starts = buffer::reserved(rows as u64 + 1)?;
+        let mut starts = memory::reserved(rows as u64 + 1)?;
         starts.push(0);
         let matrix = Sparse { cols, starts, columns: Vec::new(), values: Vec::new(), shifted: 0 };
         Ok(SparseBuilder { matrix, exhausted: false })
@@ -218,7 +218,7 @@ impl SparseBuilder {
         if value == 0.0 {
             return;
         }
-        if values.try_reserve(1).is_err() || columns.try_reserve(1).is_err() {
+        if self.exhausted || memory::grow(values, 1).is_err() || memory::grow(columns, 1).is_err() {
             self.exhausted = true;
             return;
         }
@@ -229,7 +229,7 @@ impl SparseBuilder {
     #[inline]
     pub fn end_row(&mut self) -> Result<()> {
         if self.exhausted {
-            return Err(buffer::exhausted(24 * self.matrix.values.len() as u64));
+            return Err(memory::exhausted(3 * self.matrix.values.len() as u64));
         }
         self.matrix.starts.push(self.matrix.values.len());
         Ok(())

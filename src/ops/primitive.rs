@@ -4,7 +4,7 @@ use super::Info;
 use super::signature::{self, Parameter, Presence, Signature};
 use super::work::{self, Rate, Work};
 use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
-use crate::data::{Fault, Kind, Result, ScalarType, Value, fault};
+use crate::data::{Cell, Fault, Kind, Result, ScalarType, Value, fault, memory};
 use crate::formats::Files;
 use smallvec::SmallVec;
 use std::fmt;
@@ -157,7 +157,15 @@ impl Primitive {
     pub fn evaluate(&self, context: &dyn Context, arguments: &mut [Value]) -> Result<Value> {
         let infos: SmallVec<[Info; 6]> = arguments.iter().map(Info::of).collect();
         let expected = self.check(&infos.iter().collect::<SmallVec<[&Info; 6]>>())?;
-        let result = (self.eval)(Some(context), arguments).map_err(|fault| self.named(fault))?;
+        // Matrices ask for their memory first. A frame is built cell by cell.
+        let needed = match expected {
+            Info::Frame(shape) if self.role != Role::Assign => {
+                shape.cells().unwrap_or(0).saturating_mul(size_of::<Cell>() as u64)
+            }
+            _ => 0,
+        };
+        let run = || memory::require(needed).and_then(|()| (self.eval)(Some(context), arguments));
+        let result = memory::guarded(run).map_err(|fault| self.named(fault))?;
         debug_assert!(expected.admits(&result), "{} gave {}, not {expected}", self.name, Info::of(&result));
         Ok(result)
     }

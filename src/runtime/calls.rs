@@ -3,7 +3,7 @@
 use super::code::{Application, Instruction};
 use super::machine::{Arguments, CodeRef, Frame, Machine, Resumable};
 use super::{Halt, Unit};
-use crate::data::{List, Result, Value, fault};
+use crate::data::{List, Result, Value, fault, memory};
 use crate::ir::{External, Function, FunctionId, MAIN, Origin};
 use crate::ops;
 use crate::resolve::Supplied;
@@ -29,8 +29,11 @@ impl<'r> Machine<'r> {
         arguments: Arguments,
     ) -> Result<Resumable<'r>, Halt> {
         let (function, code, base) = (unit.function(id), unit.code(id, &self.run.recorder), self.slots.len());
-        if self.call_depth() >= MAX_CALL_DEPTH || self.slots.try_reserve(code.slot_count).is_err() {
-            let fault = fault!("calls are nested {} deep", MAX_CALL_DEPTH.min(self.call_depth()));
+        let room = match self.call_depth() {
+            ..MAX_CALL_DEPTH => memory::grow(&mut self.slots, code.slot_count),
+            _ => Err(fault!("calls are nested {MAX_CALL_DEPTH} deep, which is the limit")),
+        };
+        if let Err(fault) = room {
             return Err(
                 self.fail(caller, fault.hint(format!("check that the recursion of `{}` ends", function.source_name())))
             );

@@ -350,6 +350,9 @@ impl<'r> Machine<'r> {
     fn poll_now(&mut self) -> Result<bool, Halt> {
         let is_due = self.strand.as_mut().is_some_and(Strand::uses_up_its_slice);
         self.until_poll = if is_due { 1 } else { POLL_INTERVAL };
+        if let Some(outermost) = self.loops.first() {
+            self.run.compiler.host.progress(outermost.started, outermost.iterations.map(|iterations| iterations.count));
+        }
         if self.sink().is_abandoned() { Err(Halt::Cancelled) } else { Ok(is_due) }
     }
 

@@ -3,7 +3,8 @@
 
 #![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use crate::data::memory::Counted;
+use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::ptr::null_mut;
 
@@ -38,7 +39,7 @@ fn bin_of(layout: Layout) -> Option<(usize, Layout)> {
     Some((first_bin + (last >> step), Layout::from_size_align(((last >> step) + 1) << step, 8).ok()?))
 }
 
-// SAFETY: a block in a bin came from `System` with that bin's layout, which is at least as large and
+// SAFETY: a block in a bin came from `Counted` with that bin's layout, which is at least as large and
 // as aligned as any layout that maps to the bin. It is in one thread's bin or with one owner, never both.
 unsafe impl GlobalAlloc for Cached {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -52,7 +53,7 @@ unsafe impl GlobalAlloc for Cached {
             })
         });
         // SAFETY: the size is not zero, by the caller's contract.
-        cached.unwrap_or_else(|| unsafe { System.alloc(bin.map_or(layout, |(_, rounded)| rounded)) })
+        cached.unwrap_or_else(|| unsafe { Counted.alloc(bin.map_or(layout, |(_, rounded)| rounded)) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
@@ -68,16 +69,16 @@ unsafe impl GlobalAlloc for Cached {
         });
         if kept.is_none() {
             // SAFETY: this is the layout with which `alloc` got the block.
-            unsafe { System.dealloc(block, bin.map_or(layout, |(_, rounded)| rounded)) }
+            unsafe { Counted.dealloc(block, bin.map_or(layout, |(_, rounded)| rounded)) }
         }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller guarantees that the new layout is valid and that the block has the old
-        // one. A large block belongs to `System`; any other is copied to a new one that holds as much.
+        // one. A large block belongs to `Counted`; any other is copied to a new one that holds as much.
         unsafe {
             if layout.size().min(size) > LARGEST {
-                return System.realloc(block, layout, size);
+                return Counted.realloc(block, layout, size);
             }
             let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
             if !moved.is_null() {

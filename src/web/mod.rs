@@ -11,10 +11,13 @@ mod loader;
 mod pool;
 mod variables;
 
+use crate::data::memory::Exhausted;
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen(js_name = reportPanics)]
-pub fn report_panics() {
+/// Logs panics, and makes a failed allocation unwind: it would otherwise end the whole instance.
+#[wasm_bindgen(js_name = handleFailures)]
+pub fn handle_failures() {
+    std::alloc::set_alloc_error_hook(|layout| std::panic::resume_unwind(Box::new(Exhausted(layout.size() as u64))));
     console_error_panic_hook::set_once();
 }
 

@@ -1,8 +1,8 @@
 //! Does what the command line asks, and gives the exit status.
 
 use crate::disk::Disk;
-use crate::report;
 use crate::usage::{self, Action, Explain, Request, Source};
+use crate::{report, terminal};
 use hopscotch::resolve::library_text;
 use hopscotch::{Compilation, Diagnostic, Host};
 
@@ -24,6 +24,8 @@ pub fn main() -> u8 {
 
 fn serve(request: &Request) -> Result<u8, String> {
     let host = Disk::new();
+    terminal::stop_on_interrupt();
+    hopscotch::data::memory::set_limit(request.memory.unwrap_or_else(machine_memory));
     let (name, bytes) = match (request.action, &request.source) {
         (Action::Help, _) => return Ok(show(&host, usage::HELP)),
         (Action::Version, _) => return Ok(show(&host, concat!("hopscotch ", env!("CARGO_PKG_VERSION"), "\n"))),
@@ -44,6 +46,15 @@ fn serve(request: &Request) -> Result<u8, String> {
     Ok(pool
         .map_err(|error| format!("cannot start the threads: {error}"))?
         .install(|| script(request, name, text, &host)))
+}
+
+/// With its swap space, or a container's share.
+fn machine_memory() -> u64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let whole =
+        system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) + system.total_swap();
+    if whole == 0 { hopscotch::data::memory::limit() } else { whole }
 }
 
 fn show(host: &Disk, text: &str) -> u8 {
@@ -87,7 +98,7 @@ fn script(request: &Request, name: &str, text: &str, host: &Disk) -> u8 {
     if request.action == Action::Check {
         return 0;
     }
-    let outcome = compilation.run();
+    let outcome = terminal::with_progress(|| compilation.run());
     complain(&outcome.diagnostics[compilation.diagnostics.len()..], &compilation);
     if let Some(level @ (Explain::RecompileHops | Explain::RecompileRuntime)) = request.explain {
         host.print(&report::recompilations(&outcome.profile, level == Explain::RecompileRuntime));

@@ -1,9 +1,11 @@
 //! The native `Host`: real files, standard output and the system's clock.
 
+use crate::terminal;
+use hopscotch::data::memory;
 use hopscotch::host::{Bytes, Host};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
@@ -21,34 +23,32 @@ impl Disk {
 
 impl Host for Disk {
     fn read(&self, path: &str) -> io::Result<Bytes> {
-        fs::read(path).map(Bytes::new)
+        // A device can be endless.
+        let (file, room) = (fs::File::open(path)?, memory::limit().saturating_sub(memory::held()) / 2);
+        let (size, mut bytes) = (file.metadata()?.len(), Vec::new());
+        if size < room {
+            bytes.try_reserve_exact(size as usize)?;
+            file.take(room).read_to_end(&mut bytes)?;
+        }
+        let needed = size.max(bytes.len() as u64);
+        if needed < room { Ok(Bytes::new(bytes)) } else { Err(io::Error::other(memory::exhausted(2 * needed))) }
     }
 
     fn list(&self, path: &str) -> Option<Vec<String>> {
         Some(fs::read_dir(path).ok()?.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned()).collect())
     }
 
-    /// Writes beside the file and renames, so that no reader and no crash sees half of it.
     fn write(&self, path: &str, bytes: Bytes) -> io::Result<()> {
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        let existing = fs::metadata(&target).ok();
-        match &existing {
-            Some(existing) if existing.is_dir() => return Err(io::Error::other("it is a folder")),
-            Some(existing) if existing.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
-            // Renaming would replace a pipe or a device.
-            Some(existing) if !existing.is_file() => return fs::write(&target, &*bytes),
-            _ => {}
-        }
-        let folder = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut staged = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        existing.map_or(Ok(()), |existing| staged.as_file().set_permissions(existing.permissions()))?;
-        staged.write_all(&bytes)?;
-        staged.persist(&target).map(drop).map_err(|failure| failure.error)
+        terminal::uninterrupted(|| replace_file(path, &bytes))
+    }
+
+    fn progress(&self, iteration: u64, total: Option<u64>) {
+        terminal::note_loop(iteration, total);
     }
 
     fn print(&self, text: &str) {
-        self.output_closed.fetch_or(io::stdout().lock().write_all(text.as_bytes()).is_err(), Relaxed);
+        let failed = terminal::uninterrupted(|| io::stdout().lock().write_all(text.as_bytes()).is_err());
+        self.output_closed.fetch_or(failed, Relaxed);
     }
 
     fn now(&self) -> u64 {
@@ -63,4 +63,23 @@ impl Host for Disk {
     fn is_cancelled(&self) -> bool {
         self.output_closed.load(Relaxed)
     }
+}
+
+/// Writes beside the file and renames, so that no reader and no crash sees half of it.
+fn replace_file(path: &str, bytes: &[u8]) -> io::Result<()> {
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let existing = fs::metadata(&target).ok();
+    match &existing {
+        Some(existing) if existing.is_dir() => return Err(io::Error::other("it is a folder")),
+        Some(existing) if existing.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
+        // Renaming would replace a pipe or a device.
+        Some(existing) if !existing.is_file() => return fs::write(&target, bytes),
+        _ => {}
+    }
+    let folder = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut staged = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    existing.map_or(Ok(()), |existing| staged.as_file().set_permissions(existing.permissions()))?;
+    staged.write_all(bytes)?;
+    staged.persist(&target).map(drop).map_err(|failure| failure.error)
 }

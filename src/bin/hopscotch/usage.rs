@@ -17,16 +17,17 @@ usage: hopscotch [-f] FILE | -s TEXT  [options]
   -seed N                fix the numbers that unseeded rand and sample draw
   -exec singlenode       accepted, as the only mode there is
   --threads N            how many threads to use (every core)
+  --memory SIZE          stop with an error past this much, as in 512m or 8g (all that the machine has)
   --disable PASS,...     turn off optimizer passes, or all
   --check                compile, and run nothing
   --plan-json            print the plan as JSON, and run nothing
   --licenses             print the licence and notice of the embedded library
   --help, --version
 
-The exit status is 0, 1 for an error in the script, or 2 for bad usage.
+The exit status is 0, 1 for an error in the script, 2 for bad usage, or 130 after Ctrl-C.
 ";
 
-const FLAGS: [&str; 17] = [
+const FLAGS: &[&str] = &[
     "-f",
     "-s",
     "-args",
@@ -36,6 +37,7 @@ const FLAGS: [&str; 17] = [
     "-seed",
     "-exec",
     "--threads",
+    "--memory",
     "--disable",
     "--check",
     "--plan-json",
@@ -80,10 +82,26 @@ pub struct Request {
     pub stats: Option<usize>,
     /// 0 is every core.
     pub threads: usize,
+    pub memory: Option<u64>,
 }
 
 fn number<T: std::str::FromStr>(flag: &str, word: &str) -> Result<T, String> {
     word.parse().map_err(|_| format!("{flag} needs a whole number, not {word:?}"))
+}
+
+/// As Java and Spark write it.
+fn size(flag: &str, word: &str) -> Result<u64, String> {
+    let lower = word.to_lowercase();
+    let (amount, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(0));
+    let unit = unit.trim_end_matches("ib").trim_end_matches('b');
+    let power = ["k", "m", "g", "t"].iter().position(|own| *own == unit);
+    let bytes = amount
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(power)
+        .map(|(amount, power)| (amount * 1024_f64.powi(power as i32 + 1)) as u64);
+    bytes.filter(|&bytes| bytes > 0).ok_or_else(|| format!("{flag} needs a size such as 512m or 8g, not {word:?}"))
 }
 
 pub fn parse(words: Vec<String>) -> Result<Request, String> {
@@ -137,14 +155,15 @@ pub fn parse(words: Vec<String>) -> Result<Request, String> {
                     Disabled::parse(value()?.split(',')).map_err(|fault| explained(fault.into_message_and_hint()))?;
                 request.options.disabled.extend(more);
             }
+            "--memory" => request.memory = Some(size(&flag, &value()?)?),
             "--check" => request.action = Action::Check,
             "--plan-json" => request.action = Action::PlanJson,
             "--licenses" => request.action = Action::Licenses,
             "--help" | "-help" | "-h" => request.action = Action::Help,
             "--version" => request.action = Action::Version,
             _ if flag.starts_with('-') => {
-                let close =
-                    hopscotch::data::did_you_mean(&flag, FLAGS).map_or(String::new(), |hint| format!(": {hint}"));
+                let close = hopscotch::data::did_you_mean(&flag, FLAGS.iter().copied())
+                    .map_or(String::new(), |hint| format!(": {hint}"));
                 return Err(format!("there is no option {flag}{close}"));
             }
             _ => request.set_source(Source::File(flag))?,

@@ -247,7 +247,10 @@ impl BinaryOp {
             return Ok(holds);
         }
         ensure!(a.len() + b.len() <= MAX_TEXT_BYTES, "a string may hold at most {} MiB", MAX_TEXT_BYTES >> 20);
-        Ok([a.as_str(), b.as_str()].concat().into())
+        let mut joined =
+            crate::data::reserved((a.len() + b.len()) as u64).map(String::from_utf8)?.expect("it is empty");
+        joined.extend([a.as_str(), b.as_str()]);
+        Ok(joined.into())
     }
 
     /// Whether this comparison holds for operands in the given order.

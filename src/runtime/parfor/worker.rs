@@ -54,7 +54,12 @@ impl<'w> Worker<'w> {
         let (parent, parfor, mut machine) = (shared.parent, shared.parfor, Machine::new(shared.parent.run, sink));
         machine.slots.resize(parfor.body.slot_count, Value::Unset);
         parfor.inherited.iter().for_each(|&slot| machine.slots[slot as usize] = shared.on_entry(slot as usize).clone());
-        machine.loops = parent.loops.iter().copied().chain([LoopState { started: 0, iterations: None }]).collect();
+        machine.loops = parent
+            .loops
+            .iter()
+            .copied()
+            .chain([LoopState { started: 0, iterations: Some(shared.iterations) }])
+            .collect();
         machine.outer_callers = shared.callers.clone();
         machine.worker = WorkerState {
             spans: [&parent.worker.spans[..], &[shared.frame.origin().span]].concat(),

@@ -6,7 +6,7 @@ import {
   initSync,
   Job,
   libraryText,
-  reportPanics,
+  handleFailures,
   StoredFile,
 } from "../../pkg/hopscotch.js";
 import moduleUrl from "../../pkg/hopscotch_bg.wasm?url";
@@ -69,7 +69,7 @@ function startPoolWorker(message: ToPoolWorker): Promise<void> {
 async function start(workers: number): Promise<void> {
   const [module] = await Promise.all([WebAssembly.compileStreaming(fetch(moduleUrl)), provideImports(externals, look)]);
   ({ memory } = initSync({ module }));
-  reportPanics();
+  handleFailures();
   await Promise.all(Array.from({ length: workers }, () => startPoolWorker({ module, memory, externals })));
   buildPool(workers);
   hasPool = workers > 0;
