@@ -1,13 +1,16 @@
 #!/usr/bin/env bash
 # Sets up what is missing, then builds target/release/hopscotch and the static site www/dist/.
 #
-#   ./build.sh             build
-#   ./build.sh serve       build the site and serve the playground (PORT, 8080 by default)
-#   ./build.sh test        run every check
-#   ./build.sh test-long   run the optimizer's slow tests
-#   ./build.sh bench       build, then run the benchmarks
-#   ./build.sh fuzz        fuzz the compiler, each file reader and the link decoder, for ten minutes each
-#   ./build.sh screenshot  make the README's picture
+#   ./build.sh                 build
+#   ./build.sh site            build only the site
+#   ./build.sh serve           build the site and serve the playground (PORT, 8080 by default)
+#   ./build.sh test            run every quick check
+#   ./build.sh test-long       run the optimizer's slow tests
+#   ./build.sh test-spark      run exports on Spark, and compare forecasts with SystemDS's plans
+#   ./build.sh test-packages   install the crate and the npm package elsewhere, and run them
+#   ./build.sh fuzz            fuzz the compiler, each file reader and the link decoder, for ten minutes each
+#   ./build.sh bench           build, then run the benchmarks
+#   ./build.sh screenshot      make the README's picture
 #
 # Tools and build files go to HOPSCOTCH_CACHE, by default ~/.cache/hopscotch.
 set -euo pipefail
@@ -23,6 +26,7 @@ build_site() {
   need_node_modules
   for_wasm wasm-pack build --target web --release --mode no-install --no-pack --out-dir www/pkg -- --locked
   (cd www && npm run --silent build)
+  cp LICENSE NOTICE www/dist/
 }
 
 run_checks() {
@@ -38,11 +42,14 @@ run_checks() {
 
 case "${1:-build}" in
   build) need_toolchain; build_native; build_site ;;
-  serve) need_toolchain; build_site; cd www && exec npx vite preview --port "${PORT:-8080}" ;;
+  site) need_toolchain; build_site ;;
+  serve) need_toolchain; build_site; exec node www/bin/hopscotch.js --port "${PORT:-8080}" ;;
   test) need_toolchain; run_checks ;;
   test-long) need_toolchain; cargo test --locked --test native -- --ignored --nocapture ;;
+  test-spark) need_toolchain; need_spark; cargo test --locked --test spark -- --ignored --nocapture --test-threads 1 ;;
+  test-packages) need_toolchain; need_chromium; need_node_modules; cd www && exec node tests/packages.js ;;
   bench) need_toolchain; need_chromium; need_systemds; need_rivals; build_native; build_site; cd www && exec node bench/run.js "${@:2}" ;;
   fuzz) need_toolchain; fuzz "${@:2}" ;;
   screenshot) need_toolchain; need_chromium; build_site; cd www && exec node bench/screenshot.js ;;
-  *) fail "usage: ./build.sh [serve|test|test-long|test-spark|test-packages|bench|fuzz|screenshot]" ;;
+  *) fail "usage: ./build.sh [site|serve|test|test-long|test-spark|test-packages|bench|fuzz|screenshot]" ;;
 esac

@@ -39,7 +39,12 @@ pub fn pack(wheel: &[u8], out: &Path) -> Result<()> {
         files.insert(name.to_string(), String::from_utf8(text)?);
     }
     println!("cargo::rerun-if-changed={REPLACEMENTS}");
-    add_folder(Path::new(REPLACEMENTS), "scripts", &mut files)?;
+    let mut ours = BTreeMap::new();
+    add_folder(Path::new(REPLACEMENTS), "scripts", &mut ours)?;
+    let replaced: Vec<&str> =
+        ours.keys().map(String::as_str).chain(CORRECTIONS.iter().map(|correction| correction.0)).collect();
+    fs::write(out.join("library_replaced.rs"), format!("&{replaced:?}"))?;
+    files.extend(ours);
 
     let (mut text, mut index) = (String::new(), String::new());
     for (name, content) in &files {

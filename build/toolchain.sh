@@ -108,7 +108,13 @@ need_rivals() {
 }
 
 need_systemds() {
-  has java || fail "the benchmarks run SystemDS, which needs Java 17"
+  has java || fail "this runs SystemDS, which needs Java 17"
   export SYSTEMDS_HOME="$CACHE/systemds/systemds"
   [ -d "$SYSTEMDS_HOME" ] || python3 -m pip install --quiet --no-deps --target "$CACHE/systemds" systemds==3.4.0
+}
+
+need_spark() {
+  need_systemds
+  export SPARK_HOME="$CACHE/spark/pyspark" PATH="$CACHE/spark/pyspark/bin:$PATH"
+  [ -d "$SPARK_HOME" ] || python3 -m pip install --quiet --target "$CACHE/spark" pyspark==3.5.7
 }

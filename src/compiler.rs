@@ -53,6 +53,11 @@ impl<'h> Compiler<'h> {
         )
     }
 
+    /// The program before any optimization, with its sizes.
+    pub fn resolved(&self) -> Option<Program> {
+        self.checked(resolve::main_program(&self.sources, &self.options.bindings), true).0.map(|checked| checked.0)
+    }
+
     /// A program whose main function calls `callee`, for `eval`. It is not optimized yet.
     pub fn checked_entry(&self, callee: Callee<'_>, supplied: &Supplied) -> Result<Program, Problem> {
         // By now the run may have written files, so their sizes are not looked up.

@@ -11,6 +11,11 @@ pub trait Host: Sync {
     /// A missing file is `io::ErrorKind::NotFound`.
     fn read(&self, path: &str) -> io::Result<Bytes>;
 
+    /// At least its first few kilobytes, for a look at a file that may be huge.
+    fn read_start(&self, path: &str) -> io::Result<Bytes> {
+        self.read(path)
+    }
+
     /// The names in a folder, or `None` where `path` is not one.
     fn list(&self, path: &str) -> Option<Vec<String>>;
 

@@ -5,6 +5,7 @@
 #![cfg_attr(target_arch = "wasm32", feature(alloc_error_hook))]
 
 pub mod analysis;
+pub mod cluster;
 mod compiler;
 pub mod cost;
 pub mod data;
@@ -49,6 +50,16 @@ pub struct Options {
     pub with_instructions: bool,
     /// Keeps the main program's variables for `Outcome::variables`, so none of them is optimized away.
     pub keep_variables: bool,
+    /// What the plan's forecast and an export are for. `for_cluster` sets it.
+    pub cluster: Option<cluster::Cluster>,
+}
+
+impl Options {
+    /// For a plan that resembles SystemDS's, with a forecast of what it would do on this cluster.
+    pub fn for_cluster(mut self, cluster: cluster::Cluster) -> data::Result<Options> {
+        self.disabled.extend(cluster::Cluster::foreign_passes());
+        cluster.check().map(|()| Options { cluster: Some(cluster), ..self })
+    }
 }
 
 pub struct Compilation<'h> {
@@ -84,6 +95,11 @@ impl Compilation<'_> {
 
     pub fn plan(&self) -> Option<explain::Plan> {
         self.optimized.as_ref().map(|optimized| explain::plan(&self.compiler, optimized))
+    }
+
+    /// The files that run the script on SystemDS. `None` if there were errors.
+    pub fn export(&self) -> Option<cluster::Export> {
+        Some(cluster::export(&self.compiler, self.program()?, &self.compiler.options.cluster.unwrap_or_default()))
     }
 
     pub(crate) fn sources(&self) -> &resolve::Sources<'_> {

@@ -25,6 +25,7 @@ export default defineConfig({
   worker: { format: "es" },
   build: {
     target: "es2023",
+    license: { fileName: "licenses.md" },
     chunkSizeWarningLimit: 1000,
     rolldownOptions: {
       input: { index: "index.html", hopscotch: "src/engine/hopscotch.ts" },

@@ -10,6 +10,7 @@ pub use parallel::{PlanRegion, PlanStall};
 
 use crate::analysis::call_graph::{CallGraph, CallSite, Recursion};
 use crate::analysis::regions::Regions;
+use crate::cluster::{Forecast, forecast};
 use crate::compiler::{Compiler, Optimized};
 use crate::cost::{Estimate, FunctionCost, estimate_program};
 use crate::diagnostic::Place;
@@ -35,6 +36,9 @@ pub struct Plan {
     /// Whether the estimates rest on measurements of this machine, and for how many threads they are.
     pub calibrated: bool,
     pub threads: usize,
+    /// Where the options name a cluster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forecast: Option<Forecast>,
 }
 
 #[derive(Debug, Serialize)]
@@ -54,6 +58,18 @@ pub struct PlanFunction {
     pub blocks: Vec<PlanBlock>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub instructions: Option<String>,
+}
+
+impl PlanFunction {
+    /// In the order of their ids.
+    pub fn every_block(&self) -> Vec<&PlanBlock> {
+        let (mut all, mut pending) = (Vec::new(), Vec::from_iter(self.blocks.iter().rev()));
+        while let Some(block) = pending.pop() {
+            all.push(block);
+            pending.extend(block.bodies.iter().flat_map(|body| &body.blocks).rev());
+        }
+        all
+    }
 }
 
 /// A call site. Functions are given by their position in the plan.
@@ -166,5 +182,6 @@ pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record
             .collect(),
         calibrated: options.rates.measured,
         threads: options.rates.threads,
+        forecast: options.cluster.map(|cluster| forecast(program, cluster, sources)),
     }
 }

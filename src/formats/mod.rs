@@ -9,11 +9,13 @@ mod csv;
 mod libsvm;
 mod lines;
 mod market;
+mod quirks;
 mod read;
 mod settings;
 mod write;
 
 pub use lines::text;
+pub use quirks::quirk_for_systemds;
 pub use read::{Files, Outline, outline, read};
 pub use settings::{DataType, Format, Settings};
 pub use write::write;

@@ -27,6 +27,12 @@ pub fn library_text(name: &str) -> Option<&'static str> {
     position(name).map(|at| &TEXT[INDEX[at].1.clone()])
 }
 
+/// Whether the file differs from Apache's.
+pub fn is_replaced(name: &str) -> bool {
+    const REPLACED: &[&str] = include!(concat!(env!("OUT_DIR"), "/library_replaced.rs"));
+    REPLACED.contains(&name)
+}
+
 pub fn find(name: &str) -> Option<&'static Script> {
     position(name).filter(|_| name.ends_with(".dml")).map(get)
 }

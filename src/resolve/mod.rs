@@ -13,7 +13,7 @@ mod sources;
 mod statements;
 
 pub use functions::{Callee, Supplied};
-pub use library::{builtin_names, library_files, library_text};
+pub use library::{builtin_names, is_replaced, library_files, library_text};
 pub use sources::{Script, Sources};
 
 use crate::data::Scalar;

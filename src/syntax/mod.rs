@@ -23,6 +23,11 @@ pub use source::{FileId, Position, SourceFile, Span};
 use builder::Builder;
 use lexer::Token;
 
+/// Where each token is. Comments are none.
+pub fn token_spans(file: FileId, text: &str) -> Vec<std::ops::Range<usize>> {
+    lexer::tokenize(file, text, &mut Vec::new()).into_iter().map(|(start, _, end)| start..end).collect()
+}
+
 pub fn parse(file: FileId, text: &str) -> (tree::Script, Vec<Problem>) {
     let mut builder = Builder::new(file);
     let tokens = boundaries::mark(lexer::tokenize(file, text, &mut builder.problems));

@@ -2,6 +2,7 @@
 
 use super::externals::{self, Registration};
 use super::host::{BrowserHost, MAX_OUTPUT_BYTES, wake};
+use crate::cluster::Cluster;
 use crate::cost::{self, Rates};
 use crate::data::{Scalar, Value};
 use crate::host::Bytes;
@@ -22,6 +23,7 @@ enum Kind {
     Run,
     Calibrate,
     Outline,
+    Export,
 }
 
 #[derive(Deserialize)]
@@ -29,6 +31,7 @@ enum Kind {
 struct Request {
     kind: Kind,
     rates: Option<Rates>,
+    cluster: Option<Cluster>,
     source: String,
     args: BTreeMap<String, String>,
     disable: Vec<String>,
@@ -84,6 +87,7 @@ impl Job {
         let Request {
             kind,
             rates,
+            cluster,
             source,
             args,
             disable,
@@ -106,7 +110,10 @@ impl Job {
             seed: seed.map(|seed| seed as i64 as u64),
             ..Options::default()
         };
-        options.skip_explanations = kind == Kind::Run;
+        if let Some(cluster) = cluster.or((kind == Kind::Export).then(Cluster::default)).filter(|_| kind != Kind::Run) {
+            options = options.for_cluster(cluster)?;
+        }
+        options.skip_explanations = kind != Kind::Compile;
         options.rates = rates.unwrap_or(Rates { threads: rayon::current_num_threads(), ..Rates::FIXED });
         options.bindings.arguments =
             args.into_iter().map(|(name, text)| (name, Scalar::from_argument(&text))).collect();
@@ -139,6 +146,9 @@ impl Job {
             );
         }
         let compilation = crate::compile(SCRIPT_NAME, &self.0.source, &self.0.options, &self.0.host);
+        if let Some(export) = (self.0.kind == Kind::Export).then(|| compilation.export()).flatten() {
+            return answer(!export.files.is_empty(), &export.diagnostics, "exported", (&export.files, &export.data));
+        }
         answer(compilation.program().is_some(), &compilation.diagnostics, "plan", compilation.plan())
     }
 

@@ -106,3 +106,51 @@ fn a_failed_write_leaves_what_was_there() {
     assert_eq!(fs::read_to_string(folder.path().join("out/x.csv")).unwrap(), "1.0\n2.0\n");
     assert_eq!(fs::read_dir(folder.path().join("out")).unwrap().count(), 2);
 }
+
+#[test]
+fn an_export_is_a_new_folder_whose_script_passes_any_argument_as_text() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir().unwrap();
+    let (root, hostile) = (folder.path(), "it's $(touch owned) `touch owned`; \"x\"\n*");
+    fs::write(root.join("X.csv"), "1,2\n3,4\n").unwrap();
+    let export = |target: &str, more: &[&str]| {
+        let script = "print(sum(read(\"X.csv\", format=\"csv\")) + $note)";
+        hopscotch(root, &[&["-s", script, "-nvargs", &format!("note={hostile}"), "--export", target], more].concat())
+    };
+    assert_eq!((export("out", &["--driver-memory", "2G"]).0, export("bare", &["--without-data"]).0), (0, 0));
+    assert!(
+        root.join("out/X.csv").exists() && root.join("bare/X.csv.mtd").exists() && !root.join("bare/X.csv").exists()
+    );
+    assert!(export("out", &[]).2.contains("the folder is not empty"));
+
+    fs::write(root.join("spark-submit"), "#!/bin/sh\nprintf '<%s>' \"$@\"").unwrap();
+    fs::set_permissions(root.join("spark-submit"), fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", root.display(), std::env::var("PATH").unwrap());
+    let mut submit = Command::new("sh");
+    submit
+        .arg(root.join("out/submit.sh"))
+        .args(["--master", "yarn"])
+        .envs([("PATH", &*path), ("SYSTEMDS_JAR", "a.jar")]);
+    let words = String::from_utf8(submit.output().unwrap().stdout).unwrap();
+    assert!(words.starts_with("<--driver-memory><2048m>") && words.contains("<--master><yarn><--class>"), "{words}");
+    assert!(words.ends_with(&format!("<-nvargs><note={hostile}>")) && !root.join("out/owned").exists(), "{words}");
+}
+
+#[test]
+fn an_interrupt_ends_a_long_operator_and_leaves_whole_files() {
+    use std::io::{BufRead, BufReader};
+    for endless in ["while (TRUE) write(X, \"X.csv\", format=\"csv\")", "print(sum(inv(rand(rows=9000, cols=9000))))"] {
+        let folder = tempfile::tempdir().unwrap();
+        let script = format!("X = seq(1, 30000)\nwrite(X, \"X.csv\", format=\"csv\")\nprint(1)\n{endless}");
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hopscotch"));
+        let piped = std::process::Stdio::piped;
+        let mut child =
+            command.current_dir(&folder).args(["-s", &script]).stdout(piped()).stderr(piped()).spawn().unwrap();
+        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        let done = child.wait_with_output().unwrap();
+        assert_eq!((done.status.code(), &done.stderr[..]), (Some(130), &b"hopscotch: interrupted\n"[..]));
+        assert!(fs::read_to_string(folder.path().join("X.csv")).unwrap().ends_with("\n30000.0\n"));
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+}

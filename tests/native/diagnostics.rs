@@ -102,19 +102,6 @@ fn parfor_refusals() {
 }
 
 #[test]
-fn input_past_a_limit_is_refused() {
-    let cases = [
-        (format!("x = {}1{}", "(-".repeat(100_000), " + 1)".repeat(100_000)), "more than 500 operators deep"),
-        (format!("{}x = 1", "if (TRUE) ".repeat(100_000)), "nested more than 200 deep"),
-        ("#".repeat(9 << 20), "at most 8 MiB"),
-        ("f = function(Integer n) { f(n + 1); print(n) }\nf(1)".into(), "calls are nested 200000 deep"),
-        ("f = function(Integer n) { parfor (i in 1:1) f(n + 1); print(n) }\nf(1)".into(), "nested more than 100 deep"),
-        ("L = list(1)\nwhile (TRUE) L = list(L, 1)".into(), "nested more than 500 deep"),
-    ];
-    cases.iter().for_each(|(script, expected)| assert!(run(script).messages().contains(expected), "{expected}"));
-}
-
-#[test]
 fn damaged_scripts_never_panic() {
     let (mut dice, options) = (Dice(11), hopscotch::Options::default());
     let pieces = [

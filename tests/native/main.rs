@@ -2,6 +2,7 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
+mod cluster;
 mod command_line;
 mod conformance;
 mod dependence;
@@ -11,6 +12,7 @@ mod externals;
 mod files;
 mod kernels;
 mod library;
+mod limits;
 mod optimizer;
 mod parfor;
 mod primitives;

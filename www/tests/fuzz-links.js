@@ -20,14 +20,20 @@ const ODD = [null, true, -1, 1e308, 0.5, "", "__proto__", "\ud800", "<b>", [], {
 
 function damaged(bytes) {
   const [at, length] = [below(bytes.length), below(12)];
-  const inserted = pick([Buffer.alloc(0), Buffer.from([below(256)]), bytes.subarray(below(bytes.length)).subarray(0, 40)]);
+  const inserted = pick([
+    Buffer.alloc(0),
+    Buffer.from([below(256)]),
+    bytes.subarray(below(bytes.length)).subarray(0, 40),
+  ]);
   const once = Buffer.concat([bytes.subarray(0, at), inserted, bytes.subarray(at + pick([length, inserted.length]))]);
   return below(2) ? once : damaged(once);
 }
 
 const reshaped = (json) =>
-  JSON.stringify(JSON.parse(json), (_, value) => (below(25) ? value : structuredClone(pick(ODD))))
-    .replace(/"\w+":/g, (key) => (below(40) ? key : pick(['"__proto__":', '"files":', '"view":', '"profile":'])));
+  JSON.stringify(JSON.parse(json), (_, value) => (below(25) ? value : structuredClone(pick(ODD)))).replace(
+    /"\w+":/g,
+    (key) => (below(40) ? key : pick(['"__proto__":', '"files":', '"view":', '"profile":'])),
+  );
 const linkOf = (json) => `#v2.${deflateSync(json).toString("base64url")}`;
 
 const ATTEMPTS = [

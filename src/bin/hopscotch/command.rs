@@ -2,7 +2,7 @@
 
 use crate::disk::Disk;
 use crate::usage::{self, Action, Explain, Request, Source};
-use crate::{report, terminal};
+use crate::{export, report, terminal};
 use hopscotch::resolve::library_text;
 use hopscotch::{Compilation, Diagnostic, Host};
 
@@ -66,6 +66,20 @@ fn complain(diagnostics: &[Diagnostic], compilation: &Compilation<'_>) {
     diagnostics.iter().for_each(|diagnostic| eprint!("{}", report::diagnostic(diagnostic, compilation)));
 }
 
+fn save_export(request: &Request, compilation: &Compilation<'_>) -> u8 {
+    let (export, folder) = (compilation.export().unwrap_or_default(), &request.export_folder);
+    complain(&export.diagnostics, compilation);
+    if export.files.is_empty() {
+        return SCRIPT_ERROR;
+    }
+    if let Err(error) = export::save(&export, folder.as_ref(), !request.without_data) {
+        eprintln!("hopscotch: cannot export to {folder}: {error}");
+        return BAD_USAGE;
+    }
+    eprintln!("Exported to {folder}. Its submit.sh runs the script, and says how.");
+    0
+}
+
 fn script(request: &Request, name: &str, text: &str, host: &Disk) -> u8 {
     let (is_explained, mut options) =
         (request.explain.is_some() || request.action == Action::PlanJson, request.options.clone());
@@ -95,7 +109,13 @@ fn script(request: &Request, name: &str, text: &str, host: &Disk) -> u8 {
         .and_then(|_| compilation.plan())
         .into_iter()
         .for_each(|plan| host.print(&report::explanation(&plan)));
-    if request.action == Action::Check {
+    if let Some(forecast) = request.forecast.then(|| compilation.plan()?.forecast).flatten() {
+        host.print(&report::forecast(&forecast));
+    }
+    if request.action == Action::Export {
+        return save_export(request, &compilation);
+    }
+    if request.action == Action::Check || request.forecast {
         return 0;
     }
     let outcome = terminal::with_progress(|| compilation.run());

@@ -34,6 +34,11 @@ impl Host for Disk {
         if needed < room { Ok(Bytes::new(bytes)) } else { Err(io::Error::other(memory::exhausted(2 * needed))) }
     }
 
+    fn read_start(&self, path: &str) -> io::Result<Bytes> {
+        let mut bytes = Vec::new();
+        fs::File::open(path)?.take(1 << 16).read_to_end(&mut bytes).map(|_| Bytes::new(bytes))
+    }
+
     fn list(&self, path: &str) -> Option<Vec<String>> {
         Some(fs::read_dir(path).ok()?.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned()).collect())
     }

@@ -3,8 +3,9 @@
 use codespan_reporting::diagnostic::{self as codespan, Label, Severity};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term;
+use hopscotch::cluster::Forecast;
 use hopscotch::data::text::bytes;
-use hopscotch::explain::{Plan, PlanBlock, PlanEstimate};
+use hopscotch::explain::{Plan, PlanEstimate, PlanFunction};
 use hopscotch::optimize::PlanDecision;
 use hopscotch::runtime::{Profile, Recompilation};
 use hopscotch::{Compilation, Diagnostic, Place};
@@ -61,13 +62,6 @@ fn decision(decision: &PlanDecision) -> String {
     )
 }
 
-fn every_block<'a>(blocks: &'a [PlanBlock], all: &mut Vec<&'a PlanBlock>) {
-    for block in blocks {
-        all.push(block);
-        block.bodies.iter().for_each(|body| every_block(&body.blocks, all));
-    }
-}
-
 /// What `-explain` adds to the plan itself.
 pub fn explanation(plan: &Plan) -> String {
     let mut out = format!("# Decisions\n{}\n# Estimates\n", plan.decisions.iter().map(decision).collect::<String>());
@@ -78,9 +72,7 @@ pub fn explanation(plan: &Plan) -> String {
             function.name,
             [estimate(&function.estimate)].iter().chain(&function.assumptions).cloned().collect::<Vec<_>>().join("; ")
         );
-        let mut blocks = Vec::new();
-        every_block(&function.blocks, &mut blocks);
-        for block in blocks {
+        for block in function.every_block() {
             _ = writeln!(
                 out,
                 "  {} at {}: {}",
@@ -95,6 +87,40 @@ pub fn explanation(plan: &Plan) -> String {
     out.extend((!plan.hints.is_empty()).then_some("\n# Hints\n"));
     plan.hints.iter().for_each(|hint| _ = writeln!(out, "{}: {}", hint.place, hint.message));
     out + "\n"
+}
+
+pub fn forecast(forecast: &Forecast) -> String {
+    let (Forecast { cluster, .. }, size) = (forecast, |count: f64| bytes(count as u64));
+    let mut out = format!(
+        "# Forecast\nThis is a forecast, not SystemDS's own plan. It is for a driver of {} and {} executors of {}.\n\n# Operators\n",
+        size(cluster.driver_bytes),
+        cluster.executors,
+        size(cluster.executor_bytes)
+    );
+    for own in &forecast.placements {
+        let location =
+            if own.is_too_large { "too large".to_string() } else { format!("{:?}", own.location).to_lowercase() };
+        _ = writeln!(out, "{location:11}  {} at {}: {}", own.label, own.place, own.why);
+    }
+    out.extend((!forecast.parfors.is_empty()).then_some("\n# parfor\n"));
+    for own in &forecast.parfors {
+        _ = writeln!(out, "{:11}  {}: {}", if own.is_remote { "remote" } else { "local" }, own.place, own.why);
+        out.extend((!own.ships.is_empty()).then(|| format!("  it ships {}\n", own.ships.join(", "))));
+        let verdict =
+            own.spills.map_or("may spill", |spills| if spills { "would spill" } else { "fits without spilling" });
+        _ = writeln!(
+            out,
+            "  an iteration computes {} in room for {}, and {verdict}",
+            size(own.intermediate_bytes),
+            size(own.room_bytes)
+        );
+    }
+    out.extend((!forecast.checkpoints.is_empty()).then_some("\n# Checkpoints\n"));
+    for own in &forecast.checkpoints {
+        let state = if own.is_removed { "removed" } else { "kept" };
+        _ = writeln!(out, "{state:11}  {} ({}) at {}: {}", own.name, size(own.bytes), own.place, own.why);
+    }
+    out
 }
 
 pub fn recompilations(profile: &Profile, as_instructions: bool) -> String {
@@ -138,8 +164,7 @@ pub fn statistics(profile: &Profile, plan: &Plan, compile_seconds: f64, count: u
             .iter()
             .for_each(|choice| _ = writeln!(out, "  {}: {} ({})", choice.topic, choice.what, choice.why));
     }
-    let mut blocks = Vec::new();
-    plan.functions.iter().for_each(|function| every_block(&function.blocks, &mut blocks));
+    let blocks: Vec<_> = plan.functions.iter().flat_map(PlanFunction::every_block).collect();
     _ = writeln!(out, "{:>9}  {:>9}  {:>9}  operator", "seconds", "estimated", "count");
     for operator in profile.operators.iter().take(count) {
         let planned = blocks

@@ -2,6 +2,7 @@
 //! parsers do not take, so this is by hand.
 
 use hopscotch::Options;
+use hopscotch::cluster::Cluster;
 use hopscotch::data::Scalar;
 use hopscotch::optimize::Disabled;
 
@@ -21,32 +22,17 @@ usage: hopscotch [-f] FILE | -s TEXT  [options]
   --disable PASS,...     turn off optimizer passes, or all
   --check                compile, and run nothing
   --plan-json            print the plan as JSON, and run nothing
+  --forecast             print what SystemDS would distribute on a cluster, and run nothing. .mtd files are enough
+  --export FOLDER        make a new folder that runs the script on Spark, and run nothing
+  --without-data         leave the data out of it, but not the .mtd files
+  --driver-memory SIZE, --driver-cores N, --num-executors N, --executor-memory SIZE, --executor-cores N
+                         the cluster, as for spark-submit (8g, 8, 4, 16g and 8)
   --licenses             print the licence and notice of the embedded library
   --help, --version
 
 The exit status is 0, 1 for an error in the script, 2 for bad usage, or 130 after Ctrl-C.
 ";
 
-const FLAGS: &[&str] = &[
-    "-f",
-    "-s",
-    "-args",
-    "-nvargs",
-    "-explain",
-    "-stats",
-    "-seed",
-    "-exec",
-    "--threads",
-    "--memory",
-    "--disable",
-    "--check",
-    "--plan-json",
-    "--licenses",
-    "--help",
-    "-help",
-    "-h",
-    "--version",
-];
 const MAX_THREADS: usize = 1024;
 
 pub enum Source {
@@ -68,6 +54,7 @@ pub enum Action {
     Run,
     Check,
     PlanJson,
+    Export,
     Help,
     Version,
     Licenses,
@@ -83,6 +70,9 @@ pub struct Request {
     /// 0 is every core.
     pub threads: usize,
     pub memory: Option<u64>,
+    pub forecast: bool,
+    pub export_folder: String,
+    pub without_data: bool,
 }
 
 fn number<T: std::str::FromStr>(flag: &str, word: &str) -> Result<T, String> {
@@ -106,6 +96,7 @@ fn size(flag: &str, word: &str) -> Result<u64, String> {
 
 pub fn parse(words: Vec<String>) -> Result<Request, String> {
     let (mut request, mut words) = (Request::default(), words.into_iter().peekable());
+    let mut cluster: Option<Cluster> = None;
     // A negative number is a value; any other word with a dash ends a list.
     let is_value = |word: &String| !word.starts_with('-') || word.parse::<f64>().is_ok();
     while let Some(flag) = words.next() {
@@ -143,7 +134,9 @@ pub fn parse(words: Vec<String>) -> Result<Request, String> {
                     Some(number::<i64>(&flag, &value()?)?).filter(|&seed| seed != -1).map(|seed| seed as u64)
             }
             "-exec" if value()?.eq_ignore_ascii_case("singlenode") => {}
-            "-exec" => return Err("-exec takes only singlenode: Hopscotch runs on one machine".into()),
+            "-exec" => {
+                return Err("-exec takes only singlenode: Hopscotch runs on one machine. For Spark, see --export".into());
+            }
             "--threads" => {
                 let count = Some(number(&flag, &value()?)?).filter(|count| (1..=MAX_THREADS).contains(count));
                 request.threads = count.ok_or_else(|| format!("--threads must be between 1 and {MAX_THREADS}"))?;
@@ -158,16 +151,34 @@ pub fn parse(words: Vec<String>) -> Result<Request, String> {
             "--memory" => request.memory = Some(size(&flag, &value()?)?),
             "--check" => request.action = Action::Check,
             "--plan-json" => request.action = Action::PlanJson,
+            "--forecast" => request.forecast = true,
+            "--export" => (request.action, request.export_folder) = (Action::Export, value()?),
+            "--without-data" => request.without_data = true,
+            "--driver-memory" => cluster.get_or_insert_default().driver_bytes = size(&flag, &value()?)? as f64,
+            "--executor-memory" => cluster.get_or_insert_default().executor_bytes = size(&flag, &value()?)? as f64,
+            "--driver-cores" => cluster.get_or_insert_default().driver_cores = number(&flag, &value()?)?,
+            "--executor-cores" => cluster.get_or_insert_default().executor_cores = number(&flag, &value()?)?,
+            "--num-executors" => cluster.get_or_insert_default().executors = number(&flag, &value()?)?,
             "--licenses" => request.action = Action::Licenses,
             "--help" | "-help" | "-h" => request.action = Action::Help,
             "--version" => request.action = Action::Version,
             _ if flag.starts_with('-') => {
-                let close = hopscotch::data::did_you_mean(&flag, FLAGS.iter().copied())
-                    .map_or(String::new(), |hint| format!(": {hint}"));
+                let flags = HELP.split([' ', ',', '\n', '[', ']']).filter(|word| word.starts_with('-'));
+                let close =
+                    hopscotch::data::did_you_mean(&flag, flags).map_or(String::new(), |hint| format!(": {hint}"));
                 return Err(format!("there is no option {flag}{close}"));
             }
             _ => request.set_source(Source::File(flag))?,
         }
+    }
+    if request.forecast || request.action == Action::Export {
+        request.options =
+            request.options.for_cluster(cluster.unwrap_or_default()).map_err(|fault| fault.to_string())?;
+    } else if cluster.is_some() {
+        return Err("Hopscotch runs on one machine: a cluster is for --forecast or --export".into());
+    }
+    if request.without_data && request.action != Action::Export {
+        return Err("--without-data is for --export".into());
     }
     Ok(request)
 }

@@ -4,6 +4,7 @@ import type { Externals, FromCoordinator, Request, RequestKind, ToCoordinator } 
 
 /** A run looks for a cancellation between operators. Inside a longer one, its workers are ended instead. */
 const PATIENCE_MS = 300;
+const COMPILER_PATIENCE_MS = 2000;
 
 export type Reply = Exclude<FromCoordinator, { kind: "ready" | "output" }> | { kind: "aborted" };
 
@@ -16,6 +17,8 @@ interface Call {
 export class Connection {
   #worker: Worker | undefined;
   #calls = new Map<number, Call>();
+  /** Aborted calls on which the coordinator is still working. */
+  #abandoned = new Set<number>();
   #nextId = 0;
   #onStart: ((failure?: string) => void) | undefined;
 
@@ -36,7 +39,7 @@ export class Connection {
     return new Promise((resolve) => {
       const id = this.#nextId++;
       const abort = (): void =>
-        kind === "run" || kind === "calibrate" ? this.#cancel(id) : settle({ kind: "aborted" });
+        kind === "run" || kind === "calibrate" ? this.#cancel(id) : this.#abandon(id);
       const settle = (reply: Reply): void => {
         signal?.removeEventListener("abort", abort);
         this.#calls.delete(id);
@@ -58,6 +61,7 @@ export class Connection {
     if (this.#worker) this.#worker.onmessage = null;
     this.#worker?.terminate();
     this.#worker = undefined;
+    this.#abandoned.clear();
   }
 
   #connect(): Worker {
@@ -77,11 +81,30 @@ export class Connection {
   #receive(message: FromCoordinator): void {
     if (message.kind === "ready") this.#onStart?.();
     else if (message.kind === "output") this.#calls.get(message.id)?.onOutput?.(message.text);
-    else if (message.kind !== "crashed") this.#calls.get(message.id)?.settle(message);
-    else {
+    else if (message.kind !== "crashed") {
+      this.#abandoned.delete(message.id);
+      this.#calls.get(message.id)?.settle(message);
+    } else {
       this.#onStart?.(message.message);
       this.close(message);
     }
+  }
+
+  #restart(): void {
+    this.#disconnect();
+    for (const { message } of this.#calls.values()) this.#connect().postMessage(message);
+  }
+
+  /** A compilation cannot be cancelled. If it holds up newer ones for long, its worker is replaced, unless a run would be lost. */
+  #abandon(id: number): void {
+    this.#calls.get(id)?.settle({ kind: "aborted" });
+    this.#abandoned.add(id);
+    setTimeout(() => {
+      const isRunning = [...this.#calls.values()].some(
+        ({ message }) => message.kind === "run" && message.id < Math.min(...this.#abandoned),
+      );
+      if (this.#abandoned.has(id) && !isRunning) this.#restart();
+    }, COMPILER_PATIENCE_MS);
   }
 
   #cancel(id: number): void {
@@ -89,9 +112,8 @@ export class Connection {
     const force = (): void => {
       const stuck = this.#calls.get(id);
       if (!stuck) return;
-      this.#disconnect();
       stuck.settle({ kind: "aborted" });
-      for (const { message } of this.#calls.values()) this.#connect().postMessage(message);
+      this.#restart();
     };
     // Without a pool the coordinator is itself running the script, and cannot hear.
     setTimeout(force, this.workers > 0 ? PATIENCE_MS : 0);

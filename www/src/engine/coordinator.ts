@@ -3,10 +3,10 @@
 import {
   buildPool,
   builtInFunctions,
+  handleFailures,
   initSync,
   Job,
   libraryText,
-  handleFailures,
   StoredFile,
 } from "../../pkg/hopscotch.js";
 import moduleUrl from "../../pkg/hopscotch_bg.wasm?url";

@@ -8,6 +8,7 @@ import type {
   Diagnostic,
   Engine,
   EngineOptions,
+  Exported,
   FileOutline,
   Options,
   Outcome,
@@ -84,6 +85,17 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
     return { files: [], ...read(reply) }.files;
   }
 
+  async function exportScript(source: string, options: Options = {}): Promise<Exported> {
+    const reply = await connection.send("export", request(source, options), options.signal);
+    const { ok, diagnostics, exported } = { exported: null as [[string, string][], string[]] | null, ...read(reply) };
+    const given = Object.entries(options.files ?? {});
+    const data = given.flatMap(([path, content]) => {
+      const plain = path.replace(/^(\.\/)+/, "");
+      return exported?.[1].includes(plain) ? [[plain, content]] : [];
+    });
+    return { ok, diagnostics, files: Object.fromEntries(exported?.[0] ?? []), data: Object.fromEntries(data) };
+  }
+
   async function library<T>(file: string, otherwise: T): Promise<T> {
     const reply = await connection.send("library", request(file, {}));
     return reply.kind === "answer" ? JSON.parse(reply.json) : otherwise;
@@ -94,6 +106,7 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
     compile,
     run,
     calibrate,
+    export: exportScript,
     outline,
     builtInFunctions: () => library<Definition[]>("", []),
     libraryText: (file) => (file ? library(file, null) : Promise.resolve(null)),
@@ -123,6 +136,7 @@ function request(source: string, options: Options): Request {
     disable = [],
     seed,
     untilStep,
+    cluster,
     withInstructions = false,
     keepVariables = false,
   } = options;
@@ -140,6 +154,7 @@ function request(source: string, options: Options): Request {
     disable,
     seed,
     untilStep,
+    cluster,
     withInstructions,
     keepVariables,
   };

@@ -1,6 +1,6 @@
 // The messages between the caller's thread, the coordinator and the pool's workers.
 
-import type { External, Variable } from "./types.js";
+import type { Cluster, External, Variable } from "./types.js";
 
 /** With absolute module URLs, as text. */
 export type Externals = Record<string, External & { module: string }>;
@@ -18,6 +18,7 @@ export interface Request {
   disable: string[];
   seed?: number;
   untilStep?: number;
+  cluster?: Cluster;
   withInstructions: boolean;
   keepVariables: boolean;
   /** What a calibration answered. */
@@ -25,7 +26,7 @@ export interface Request {
 }
 
 /** For `library`, the request's source is a file's name, or empty for the list of functions. */
-export type RequestKind = "compile" | "outline" | "library" | "run" | "calibrate";
+export type RequestKind = "compile" | "export" | "outline" | "library" | "run" | "calibrate";
 
 export type ToCoordinator =
   | { kind: "start"; workers: number; externals: Externals }

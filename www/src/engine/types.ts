@@ -15,6 +15,8 @@ export interface Engine {
   run(source: string, options?: Options): Promise<Outcome>;
   /** Measures this machine, giving way to any run. Later plans' estimates rest on that. It never changes a plan. */
   calibrate(): Promise<void>;
+  /** The files that run the script on SystemDS and Spark, with warnings of what would differ there. */
+  export(source: string, options?: Options): Promise<Exported>;
   /** For an editor: the functions and variables of each script file, even where there are errors. */
   outline(source: string, options?: Options): Promise<FileOutline[]>;
   /** The primitives, and the library's functions that need no `source`. */
@@ -36,6 +38,8 @@ export interface Options {
   seed?: number;
   /** Gives the plan as it is after this one of its `steps`. */
   untilStep?: number;
+  /** For a plan that resembles SystemDS's, with a `forecast`, and for `export`. A run ignores it. */
+  cluster?: Cluster;
   /** Adds each function's instructions to the plan. */
   withInstructions?: boolean;
   /** Keeps the main program's variables for the outcome, so none of them is optimized away. */
@@ -134,6 +138,68 @@ export interface Plan {
   /** Whether the estimates rest on measurements of this machine, and for how many threads they are. */
   calibrated: boolean;
   threads: number;
+  /** Where the options name a cluster. */
+  forecast?: Forecast;
+}
+
+/** By default, a driver of 8 GiB and four executors of 16 GiB, with eight cores each. */
+export interface Cluster {
+  driverBytes?: number;
+  driverCores?: number;
+  executors?: number;
+  executorBytes?: number;
+  executorCores?: number;
+}
+
+/** What SystemDS would probably do on that cluster. Functions, blocks and nodes are given by their position in the plan. */
+export interface Forecast {
+  cluster: Required<Cluster>;
+  /** What one operator may take in the driver. */
+  budgetBytes: number;
+  /** Each operator on a matrix or a frame. */
+  placements: Placement[];
+  parfors: ParforForecast[];
+  /** `name` is the variable, or else the file. `place` is the read, or the loop. */
+  checkpoints: { name: string; place: Place; bytes: number; isRemoved: boolean; why: string }[];
+}
+
+export interface Placement {
+  function: number;
+  block: number;
+  node: number;
+  label: string;
+  place: Place;
+  /** `unknown` where SystemDS decides during the run. */
+  location: "local" | "distributed" | "unknown";
+  /** Its inputs, its result and its working space. */
+  bytes: number | null;
+  /** It can only run in the driver, and does not fit there. */
+  isTooLarge: boolean;
+  why: string;
+}
+
+export interface ParforForecast {
+  function: number;
+  block: number;
+  place: Place;
+  isRemote: boolean;
+  why: string;
+  /** The functions that go to the executors with a remote one. */
+  ships: string[];
+  /** All that one iteration computes, and the room that it has. */
+  intermediateBytes: number;
+  roomBytes: number;
+  /** `null` where that depends on unknown sizes. */
+  spills: boolean | null;
+}
+
+export interface Exported {
+  ok: boolean;
+  diagnostics: Diagnostic[];
+  /** The scripts without `task` markers, `.mtd` files and `submit.sh`. */
+  files: Record<string, string>;
+  /** Those of the given files that the script reads. */
+  data: NonNullable<Options["files"]>;
 }
 
 /** A call site. Functions are given by their position in the plan. */

@@ -3,6 +3,7 @@
 import { type JSX, render } from "preact";
 import { useCallback, useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Engine, Place } from "../engine/hopscotch.js";
+import { typedMetadata } from "./cluster/settings.js";
 import { useDroppedFiles } from "./data/dropped.js";
 import { linesOf } from "./format.js";
 import { saveForOffline } from "./offline.js";
@@ -28,13 +29,15 @@ function App({ starting }: { starting: Promise<Engine> }): JSX.Element {
   const opened = useWorkspace(notify);
   const dropped = useDroppedFiles(opened, notify);
   const { workspace, change } = opened;
-  const { view, missing, pinned, disabled } = workspace;
+  const { view, missing, pinned, disabled, cluster } = workspace;
   const data = useMemo(() => {
-    const standIns = Object.entries(missing).filter(
-      ([name]) => !(name in dropped.files) && !(`${name}.mtd` in workspace.files),
+    const isHere = (name: string): boolean => name in dropped.files || name in workspace.files;
+    const sent = Object.entries(missing).map(([name, metadata]): [string, string] => [`${name}.mtd`, metadata]);
+    const standIns = [...sent, ...Object.entries(typedMetadata(cluster))].filter(
+      ([name]) => !isHere(name) && !isHere(name.replace(/\.mtd$/, "")),
     );
-    return { ...Object.fromEntries(standIns.map(([name, metadata]) => [`${name}.mtd`, metadata])), ...dropped.files };
-  }, [missing, dropped.files, workspace.files]);
+    return { ...Object.fromEntries(standIns), ...dropped.files };
+  }, [missing, cluster.sizes, dropped.files, workspace.files]);
   const inputs = useInputs(workspace, data);
   const compilation = useCompilation(engine, inputs, opened.opening, notify);
   const { run, start, stop } = useRunner(engine, notify);
@@ -58,14 +61,14 @@ function App({ starting }: { starting: Promise<Engine> }): JSX.Element {
       latest.current.change({ view: { ...latest.current.workspace.view, ...changes } });
     return (
       <shown.Component
-        {...{ engine, plan, profile, variables, view, pinned, disabled, data, changeView, showPlace, notify }}
+        {...{ engine, plan, profile, variables, view, pinned, disabled, cluster, data, changeView, showPlace, notify }}
         inputs={planInputs}
         change={(changes) => latest.current.change(changes)}
         program={() => latest.current.workspace}
         onRun={() => latest.current.onRun()}
       />
     );
-  }, [shown, engine, plan, planInputs, profile, variables, view, pinned, disabled, data, showPlace]);
+  }, [shown, engine, plan, planInputs, profile, variables, view, pinned, disabled, cluster, data, showPlace]);
 
   async function wholeView(): Promise<HTMLElement> {
     setSharing("exporting");

@@ -19,8 +19,12 @@ function scaled(value: number, units: string[]): string {
   return `${Number((value / 1000 ** power).toPrecision(3))} ${units[power]}`;
 }
 
-export const bytes = (count: number): string => scaled(count, ["B", "kB", "MB", "GB", "TB"]);
-export const duration = (seconds: number): string => scaled(seconds * 1e9, ["ns", "µs", "ms", "s"]);
+export const bytes = (count: number): string => scaled(count, ["B", "kB", "MB", "GB", "TB", "PB"]);
+export function duration(seconds: number): string {
+  if (seconds < 1000) return scaled(seconds * 1e9, ["ns", "µs", "ms", "s"]);
+  return seconds < 7200 ? scaled(seconds / 60, ["min"]) : scaled(seconds / 3600, ["h"]);
+}
+
 export const times = (shape: string): string => shape.replaceAll(" x ", "×");
 
 export function estimated({ seconds, bytes: held, assumed }: Estimate): string {

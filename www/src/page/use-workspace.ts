@@ -35,7 +35,7 @@ export function useWorkspace(notify: (message: string) => void): OpenWorkspace {
     current.current = workspace;
     setState(({ opening }) => ({ workspace, opening }));
     // Just looking around an example or a link is not work to keep.
-    if (!draft.current && !isEdit && !changes.pinned) return;
+    if (!draft.current && !isEdit && !changes.pinned && !changes.cluster) return;
     try {
       draft.current = saveDraft(workspace, draft.current);
       forgetLink();

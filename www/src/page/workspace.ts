@@ -95,6 +95,27 @@ const VIEW = v.object({
   variable: maybe(v.string()),
 });
 
+export const MAX_DIMENSION = 2 ** 31 - 1;
+
+const gib = v.pipe(count, v.minValue(0.5), v.maxValue(1e5));
+const whole = v.pipe(count, v.integer(), v.minValue(1), v.maxValue(MAX_DIMENSION));
+const size = v.object({
+  rows: maybe(whole),
+  cols: maybe(whole),
+  /** Of the cells that are not zero. */
+  percent: maybe(v.pipe(count, v.maxValue(100))),
+  isFrame: or(v.boolean(), false),
+});
+
+const CLUSTER = v.object({
+  driverGib: or(gib, 8),
+  executors: or(whole, 4),
+  executorGib: or(gib, 16),
+  cores: or(whole, 8),
+  /** For each file, the size to plan for. */
+  sizes: or(v.record(v.string(), size), {}),
+});
+
 /** All that a plan depends on, apart from data. */
 const program = {
   script: v.string("it holds no script"),
@@ -109,6 +130,7 @@ const WORKSPACE = v.object({
   ...program,
   view: or(VIEW, v.parse(VIEW, {})),
   pinned: maybe(v.object({ ...program, label: or(v.string(), "Pinned") })),
+  cluster: or(CLUSTER, v.parse(CLUSTER, {})),
   /** For each data file that a link left out, the metadata that stands in for it. */
   missing: textsByName,
   /** The sender's, for exactly this program. */
@@ -116,6 +138,7 @@ const WORKSPACE = v.object({
 });
 
 export type View = v.InferOutput<typeof VIEW>;
+export type ClusterSettings = v.InferOutput<typeof CLUSTER>;
 export type Workspace = v.InferOutput<typeof WORKSPACE>;
 export type Program = Pick<Workspace, keyof typeof program>;
 

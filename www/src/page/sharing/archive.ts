@@ -1,6 +1,7 @@
 // A workspace as a zip: `main.dml`, the other files under their names, and the rest in `hopscotch.json`.
 
-import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { strFromU8, unzipSync, zipSync } from "fflate";
+import type { Options } from "../../engine/hopscotch.js";
 import { SCRIPT_NAME } from "../format.js";
 import { sanitize, type Workspace } from "../workspace.js";
 
@@ -15,15 +16,19 @@ const harmless = (name: string): string =>
     .replace(/^\/+|^\w:/, "_")
     .replaceAll("..", "__");
 
-export async function toArchive({ script, files, ...rest }: Workspace, data: Record<string, Blob>): Promise<Blob> {
+export function toArchive({ script, files, ...rest }: Workspace, data: Record<string, Blob>): Promise<Blob> {
   const texts = {
     ...files,
     [SCRIPT_NAME]: script,
     [MANIFEST]: JSON.stringify({ version: VERSION, editable: Object.keys(files).map(harmless), ...rest }),
   };
+  return zipped({ ...data, ...texts });
+}
+
+export async function zipped(files: NonNullable<Options["files"]>): Promise<Blob> {
   const entries: [string, Uint8Array][] = [];
-  for (const [name, file] of Object.entries(data)) entries.push([harmless(name), await file.bytes()]);
-  for (const [name, text] of Object.entries(texts)) entries.push([harmless(name), strToU8(text)]);
+  for (const [name, file] of Object.entries(files))
+    entries.push([harmless(name), await new Blob([file as BlobPart]).bytes()]);
   return new Blob([zipSync(Object.fromEntries(entries), { level: 1 })], { type: "application/zip" });
 }
 

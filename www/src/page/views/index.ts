@@ -29,6 +29,7 @@ export const VIEWS: [Entry, ...Entry[]] = [
     title: "Variables",
     Component: onDemand(async () => (await import("./variables.js")).VariablesView),
   },
+  { id: "cluster", title: "Cluster", Component: onDemand(async () => (await import("./cluster.js")).ClusterView) },
 ];
 
 export const viewNamed = (id: string): Entry => VIEWS.find((view) => view.id === id) ?? VIEWS[0];

@@ -9,18 +9,17 @@ import {
   Estimated,
   estimated,
   KEYBOARD_SCROLLING,
-  ownPlace,
   PlaceLink,
   type ShowPlace,
   times,
 } from "../format.js";
 import { Blocks, type Controls } from "../plan/blocks.js";
 import { Canvas } from "../plan/canvas.js";
-import { blockKey, nodeKey } from "../plan/keys.js";
+import { nodeKey } from "../plan/keys.js";
 import type { Note } from "../plan/layout.js";
 import { fullKey, type Measurement, measure, parforAt } from "../plan/measurements.js";
 import { everyNode } from "../plan/walk.js";
-import { FunctionMenu, functionNamed, modeOf, Pending, useOtherPlan, type ViewProps } from "./shared.js";
+import { blockControls, FunctionMenu, functionNamed, modeOf, Pending, useOtherPlan, type ViewProps } from "./shared.js";
 
 /** A quicker operator's cost is left to its details. */
 const NOTED_SECONDS = 1e-4;
@@ -47,16 +46,9 @@ export function PlanView(props: ViewProps): JSX.Element {
     return parfor?.choices.map(({ what, why }) => `${what}: ${why}`) ?? [];
   };
   const controls: Controls = {
-    view,
-    showPlace,
+    ...blockControls(props),
     noteOn: (node) => noteOn(node, measurements.get(fullKey(node))),
     notesOn: choices,
-    toggle: (block) =>
-      changeView({ collapsed: [...new Set(view.collapsed).symmetricDifference(new Set([blockKey(block)]))] }),
-    select: (node) => {
-      changeView({ selected: nodeKey(node) });
-      showPlace(ownPlace(node.place, node.trace));
-    },
   };
   const node = everyNode(shown.blocks).find((own) => nodeKey(own) === view.selected);
   const callee = plan.functions[node?.callee ?? -1];

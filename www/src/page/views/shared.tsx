@@ -3,13 +3,15 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Decision, Engine, Options, Plan, PlanFunction, Profile, Variable } from "../../engine/hopscotch.js";
-import { inLibrary, linesOf, PlaceLink, Prose, type ShowPlace } from "../format.js";
+import { inLibrary, linesOf, ownPlace, PlaceLink, Prose, type ShowPlace } from "../format.js";
+import type { Controls } from "../plan/blocks.js";
+import { blockKey, nodeKey } from "../plan/keys.js";
 import { type Data, type Inputs, useAnswer } from "../use-engine.js";
 import type { Program, View, Workspace } from "../workspace.js";
 
 const MAX_LISTED = 200;
 
-export interface ViewProps extends Pick<Workspace, "view" | "pinned" | "disabled"> {
+export interface ViewProps extends Pick<Workspace, "view" | "pinned" | "disabled" | "cluster"> {
   engine: Engine;
   plan: Plan;
   /** What the plan was made from. */
@@ -43,6 +45,20 @@ export function useOtherPlan(
   );
   const { answer, isCurrent } = useAnswer(ask, notify);
   return isCurrent ? answer : undefined;
+}
+
+/** For blocks that fold, and operators that show their place when they are selected. */
+export function blockControls({ view, changeView, showPlace }: ViewProps): Controls {
+  return {
+    view,
+    showPlace,
+    toggle: (block) =>
+      changeView({ collapsed: [...new Set(view.collapsed).symmetricDifference(new Set([blockKey(block)]))] }),
+    select: (node) => {
+      changeView({ selected: nodeKey(node) });
+      showPlace(ownPlace(node.place, node.trace));
+    },
+  };
 }
 
 export const Pending = (): JSX.Element => <p class="empty pending">Compiling…</p>;

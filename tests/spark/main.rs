@@ -1,0 +1,152 @@
+//! Exports and forecasts, held against SystemDS on a local Spark. `./build.sh test-spark` sets that up and runs these.
+
+#![cfg(not(target_arch = "wasm32"))]
+
+#[allow(dead_code)]
+#[path = "../native/support.rs"]
+mod support;
+
+use hopscotch::Options;
+use hopscotch::cluster::{Cluster, Location};
+use regex_lite::Regex;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use support::{TestHost, difference, project_path, scripts_in};
+
+fn output(command: &mut Command) -> String {
+    let done = command.env("SPARK_LOCAL_IP", "127.0.0.1").output().unwrap();
+    assert!(done.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&done.stderr));
+    String::from_utf8(done.stdout).unwrap()
+}
+
+fn jar() -> String {
+    std::env::var("SYSTEMDS_HOME").expect("./build.sh test-spark sets it") + "/SystemDS.jar"
+}
+
+#[test]
+#[ignore = "needs Spark: ./build.sh test-spark"]
+fn exports_give_our_answers_on_spark() {
+    let log_line = Regex::new(r"(?m)^\d\d/\d\d/\d\d .*\n").unwrap();
+    for script in scripts_in(&project_path("tests/spark/exports")) {
+        let folder = tempfile::tempdir().unwrap();
+        let hopscotch = |arguments: &[&str]| {
+            output(Command::new(env!("CARGO_BIN_EXE_hopscotch")).current_dir(&folder).args(arguments))
+        };
+        hopscotch(&["-s", "write(rand(rows=3000, cols=12, min=-1, seed=1), \"data/X.csv\", format=\"csv\")"]);
+        fs::remove_file(folder.path().join("data/X.csv.mtd")).unwrap();
+        fs::write(
+            folder.path().join("helpers.dml"),
+            "norm = function(Matrix[Double] A) return (Double n) { task t { n = sqrt(sum(A ^ 2)) } }",
+        )
+        .unwrap();
+        let common = [script.to_str().unwrap(), "-nvargs", "n=6", "title=it's a \"test\""];
+        let ours = hopscotch(&common);
+        hopscotch(&[&common[..], &["--export", "out", "--driver-memory", "2g"]].concat());
+        for mode in ["spark", "hybrid"] {
+            let mut submit = Command::new("sh");
+            submit.arg(folder.path().join("out/submit.sh")).args([
+                "--master",
+                "local[2]",
+                "--conf",
+                "spark.ui.enabled=false",
+            ]);
+            let printed = output(submit.envs([("SYSTEMDS_JAR", &*jar()), ("SYSTEMDS_EXEC", mode)]));
+            let (theirs, statistics) = printed.split_once("SystemDS Statistics:").unwrap();
+            let theirs = log_line.replace_all(theirs, "");
+            assert_eq!(difference(&ours, &theirs), None, "{} in {mode} mode:\n{printed}", script.display());
+            assert!(mode != "spark" || !statistics.contains("Spark inst:\t0."), "{statistics}");
+        }
+        println!("{}: {} lines agree", script.file_name().unwrap().display(), ours.lines().count());
+    }
+}
+
+const DRIVER_MIB: u64 = 1024;
+const COLS: u64 = 100;
+/// Of the input `X`, as multiples of the driver's budget.
+const SIZES: [f64; 6] = [0.25, 0.4, 0.7, 1.3, 2.0, 4.0];
+
+/// What kind of operator it is with the size of its result, and whether it is distributed.
+type Placed = (String, bool);
+
+#[test]
+#[ignore = "needs Spark: ./build.sh test-spark"]
+fn forecasts_agree_with_systemds() {
+    let (mut agreeing, mut all) = (0, 0);
+    for script in scripts_in(&project_path("tests/spark/placement")) {
+        let before = (agreeing, all);
+        for size in SIZES {
+            let (folder, rows) =
+                (tempfile::tempdir().unwrap(), (size * 0.7 * (DRIVER_MIB << 20) as f64) as u64 / (8 * COLS));
+            for (name, rows, cols, density) in
+                [("X", rows, COLS, 1.0), ("y", rows, 1, 1.0), ("S", rows, 60 * COLS, 0.01)]
+            {
+                let nnz = ((rows * cols) as f64 * density) as u64;
+                let metadata = serde_json::json!({ "data_type": "matrix", "format": "csv", "rows": rows, "cols": cols, "nnz": nnz });
+                fs::write(folder.path().join(format!("{name}.mtd")), metadata.to_string()).unwrap();
+            }
+            let mut ours = forecast(&script, folder.path());
+            // One of theirs that our plan lacks counts as a miss.
+            for theirs in explained(&script, folder.path()) {
+                let found = ours.iter().position(|own| *own == theirs).map(|at| ours.remove(at));
+                (agreeing, all) = (agreeing + usize::from(found.is_some()), all + 1);
+                if found.is_none() {
+                    println!("  at {size} times the budget, SystemDS has {theirs:?}");
+                }
+            }
+        }
+        println!("{}: {} of {}", script.file_name().unwrap().display(), agreeing - before.0, all - before.1);
+        assert!(all > before.1);
+    }
+    println!("{agreeing} of {all} products, aggregates and reads are placed alike");
+    assert!(10 * agreeing >= 9 * all);
+}
+
+fn forecast(script: &Path, folder: &Path) -> Vec<Placed> {
+    let options = Options::default()
+        .for_cluster(Cluster { driver_bytes: (DRIVER_MIB << 20) as f64, ..Cluster::default() })
+        .unwrap();
+    let host = TestHost { folder: Some(folder.into()), ..TestHost::default() };
+    let plan = hopscotch::compile("main.dml", &fs::read_to_string(script).unwrap(), &options, &host).plan().unwrap();
+    let placed = plan.forecast.as_ref().unwrap().placements.iter().filter_map(|own| {
+        let block = plan.functions[own.function].every_block()[own.block];
+        let node = block.nodes.iter().find(|node| node.id == own.node)?;
+        let kind = match own.label {
+            "%*%" => "ba",
+            "read" => "PRead",
+            "min" | "max" if node.arguments.len() == 1 => "ua",
+            name if hopscotch::ops::get(name).family == hopscotch::ops::get("sum").family => "ua",
+            _ => return None,
+        };
+        Some((
+            format!("{kind} {} x {}", node.rows.unwrap_or(0), node.cols.unwrap_or(0)),
+            own.location == Location::Distributed,
+        ))
+    });
+    placed.collect()
+}
+
+/// SystemDS prints its plan, and then fails for want of the data.
+fn explained(script: &Path, folder: &Path) -> Vec<Placed> {
+    let class_path = format!("{}:{}/jars/*", jar(), std::env::var("SPARK_HOME").unwrap());
+    let mut java = Command::new("java");
+    java.current_dir(folder).arg(format!("-Xmx{DRIVER_MIB}m")).args([
+        "-XX:+UseG1GC",
+        "-XX:TieredStopAtLevel=1",
+        "-Dspark.master=local[2]",
+    ]);
+    java.args(["--add-modules=jdk.incubator.vector", "-cp", &class_path, "org.apache.sysds.api.DMLScript"]);
+    let printed = java
+        .arg("-f")
+        .arg(script)
+        .args(["-exec", "hybrid", "-explain", "hops"])
+        .env("SPARK_LOCAL_IP", "127.0.0.1")
+        .output()
+        .unwrap()
+        .stdout;
+    let hop = Regex::new(r"(?m)^-+\(\d+\) (ba|ua|PRead)[( ].*?\[(-?\d+),(-?\d+),.*, (CP|SPARK)").unwrap();
+    let placed = |found: regex_lite::Captures<'_>| {
+        (format!("{} {} x {}", &found[1], &found[2], &found[3]), &found[4] == "SPARK")
+    };
+    hop.captures_iter(&String::from_utf8_lossy(&printed)).map(placed).collect()
+}

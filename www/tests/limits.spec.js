@@ -1,0 +1,134 @@
+// Scripts that ask for too much, and workers that die.
+
+import { deflateSync } from "node:zlib";
+import { expect, test } from "@playwright/test";
+import { addFile, button, editor, open, output, run, view } from "./playground.js";
+import { serveSite } from "./site.js";
+
+let site;
+test.beforeAll(async () => {
+  site = await serveSite();
+});
+test.afterAll(() => site.close());
+
+const status = (page) => output(page).getByRole("status");
+
+test("too much memory or output is an error, and the same workers go on", async ({ page }) => {
+  await page.goto(`${site.url}blank.html`);
+  await page.evaluate(async () => {
+    globalThis.engine = await (await import("/hopscotch.js")).createEngine();
+  });
+  const coordinator = page.workers()[0];
+  const cases = [
+    ["print(max(rand(rows=2e4, cols=2e4)))", "a browser allows 2.1 GB in one piece", 2],
+    ["while (TRUE) { X = X + 1; L = append(L, X) }", "the limit is 4.0 GB", 2],
+    ['print(toString(frame("a", rows=3e4, cols=3e4)))', "not enough memory", 2],
+    // The distinct values are collected in a plain vector.
+    ["L = list(matrix(1, 2e8, 1), seq(1, 2e8)); print(countDistinct(as.matrix(L[2])))", "not enough memory", 2],
+    ["s = toString(X[1:100], decimal=300); while (TRUE) print(s)", "after printing 64 MiB", 1],
+  ];
+  for (const [line, message, where] of cases) {
+    const script = `X = seq(1, 2e7); L = list()\n${line}\nprint(length(L))`;
+    const diagnostics = await page.evaluate(async (script) => (await engine.run(script)).diagnostics, script);
+    expect(diagnostics.at(-1), line).toMatchObject({ message: expect.stringContaining(message), line: where });
+  }
+  expect(await page.evaluate(async () => (await engine.run("print(6 * 7)")).stdout)).toBe("42\n");
+  expect(page.workers()).toContain(coordinator);
+});
+
+test("a link that loops, recurses, floods or folds for ever leaves the page usable", async ({ page }) => {
+  const scripts = [
+    ["while (TRUE) {}", "Running"],
+    ['while (TRUE) print("flood " + time())', "Running|Failed"],
+    ["f = function(Integer n) { f(n + 1); print(n) }\nf(1)", "Failed"],
+    [`x = "ab"\n${"x = x + x\n".repeat(60)}print(x)`, "Failed"],
+    [`X = rand(rows=9, cols=9)\n${"if (sum(X) > 1) X = X %*% t(X) + 1\n".repeat(60_000)}print(sum(X))`],
+  ];
+  for (const [script, state] of scripts) {
+    await open(page, `${site.url}#v2.${deflateSync(JSON.stringify({ script })).toString("base64url")}`);
+    await expect(editor(page)).toContainText(script.slice(0, 8));
+    if (state) {
+      await button(page, "Run").click();
+      await expect(status(page)).toHaveText(new RegExp(state), { timeout: 20_000 });
+      await button(page, "Stop").dispatchEvent("click");
+    }
+    await page.getByLabel("Open", { exact: true }).selectOption("new");
+    await run(page, "print(max(rand(min=6, max=6)) * 7)");
+    await expect(output(page)).toContainText("42.0", { timeout: 20_000 });
+    await expect(view(page)).toContainText("print", { timeout: 20_000 });
+  }
+});
+
+test("after a worker dies, files and output are intact and the engine restarts", async ({ page }) => {
+  await open(page, site.url);
+  await addFile(page, "X.mm", "%%MatrixMarket matrix array real general\n2 1\n20\n22\n");
+  const script = 'print("total " + sum(read("X.mm")))\nwhile (TRUE) {}';
+  for (let round = 0; round < 2; round++) {
+    await run(page, script);
+    await expect(status(page)).toHaveText("Running…");
+    await expect(output(page)).toContainText("total 42.0");
+    const coordinator = page.workers().findLast((worker) => worker.url().includes("coordinator"));
+    await coordinator.evaluate(() => void setTimeout(() => reportError(new Error("it died"))));
+    await expect(output(page)).toContainText(/total 42.0.*the engine stopped.*it died/s);
+    await expect(editor(page)).toContainText("while (TRUE)");
+  }
+});
+
+test("the page can reach nothing but its own site", async ({ page }) => {
+  const other = await serveSite();
+  await open(page, site.url);
+  const directive = await page.evaluate((url) => {
+    fetch(url, { mode: "no-cors" }).catch(() => {});
+    return new Promise((resolve) => addEventListener("securitypolicyviolation", (event) => resolve(event.effectiveDirective)));
+  }, other.url);
+  expect(directive).toBe("connect-src");
+  await run(page, `print(sum(read("${other.url}icon.svg", format="csv")))`);
+  await expect(output(page)).toContainText("there is no such file");
+  other.close();
+});
+
+test("500 cycles of run, stop and edit leave no more memory or workers", async ({ page, context }) => {
+  test.setTimeout(400_000);
+  await page.addInitScript(() => {
+    // The engine reports its memory with each run.
+    globalThis.Worker = class extends Worker {
+      constructor(...given) {
+        super(...given);
+        this.addEventListener("message", ({ data }) => {
+          globalThis.engineBytes = data?.memoryBytes ?? globalThis.engineBytes;
+        });
+      }
+    };
+  });
+  await open(page, site.url);
+  const session = await context.newCDPSession(page);
+  const cycles = async (from, to) => {
+    for (let cycle = from; cycle < to; cycle++) {
+      await editor(page).fill(`X = rand(rows=300, cols=300)\nprint("cycle ${cycle}")
+        parfor (i in 1:2) { s = 0.0; while (s >= 0) s = sum(abs(X * ${cycle} - s) / ${cycle + 2} + 1) %% 7 }`);
+      await page.evaluate(async (cycle) => {
+        const until = async (holds) => {
+          while (!holds()) await new Promise((resolve) => setTimeout(resolve, 5));
+        };
+        const [run, stop] = document.querySelectorAll(".toolbar button");
+        run.click();
+        await until(() => document.querySelector(".output pre")?.textContent.includes(`cycle ${cycle}\n`));
+        stop.click();
+        await until(() => !run.disabled);
+      }, cycle);
+      // Now and then the plan gets time to appear.
+      if (cycle % 10 === 9) await expect(view(page)).toContainText(`cycle ${cycle}`);
+    }
+    await page.waitForTimeout(1500);
+    await session.send("HeapProfiler.collectGarbage");
+    const { usedSize } = await session.send("Runtime.getHeapUsage");
+    const { nodes, jsEventListeners } = await session.send("Memory.getDOMCounters");
+    return { usedSize, nodes, jsEventListeners, engine: await page.evaluate(() => engineBytes), workers: page.workers().length };
+  };
+  const [early, late] = [await cycles(0, 100), await cycles(100, 500)];
+  console.log(early, late);
+  expect(late.workers).toBeLessThanOrEqual(early.workers);
+  for (const key of ["engine", "nodes", "jsEventListeners"]) expect(late[key], key).toBeLessThan(1.05 * early[key]);
+  // The editor keeps its history of edits.
+  expect(late.usedSize - early.usedSize).toBeLessThan(2e6);
+});
