@@ -1,4 +1,4 @@
-# `./build.sh fuzz [TARGET...]`. Finds go to the cache's `fuzz/finds`; each should become a case in tests/native/hostile.rs.
+# `./build.sh fuzz [TARGET...]`. Finds go to the cache's `fuzz/finds`; each should become a test.
 
 # fuzz_one TARGET
 fuzz_one() {

@@ -1,13 +1,11 @@
-//! The way from text to an optimized program: resolve, check, optimize.
+//! The way from text to a checked program, which is where the optimizer starts.
 
 use crate::Options;
 use crate::analysis::check::check;
-use crate::analysis::effects::FunctionEffects;
 use crate::analysis::inputs::Inputs;
+use crate::data::memory;
 use crate::host::Host;
-use crate::ir::{Declared, MAIN, Port, Program, VarId};
-use crate::ops::Info;
-use crate::optimize::{self, Record};
+use crate::ir::Program;
 use crate::resolve::{self, Callee, Sources, Supplied};
 use crate::syntax::{Problem, Span};
 
@@ -21,12 +19,6 @@ pub struct Compiler<'h> {
     pub sources: Sources<'h>,
 }
 
-pub struct Optimized {
-    pub program: Program,
-    pub effects: FunctionEffects,
-    pub record: Record,
-}
-
 impl<'h> Compiler<'h> {
     pub fn new(name: &str, text: &str, options: &'h Options, host: &'h dyn Host) -> Compiler<'h> {
         Compiler { host, options, sources: Sources::new(name, text, host) }
@@ -36,26 +28,9 @@ impl<'h> Compiler<'h> {
         Span::new(self.sources.main().id, 0, 0)
     }
 
-    /// The program, unless there are errors among the problems.
-    pub fn main_program(&self) -> (Option<Optimized>, Vec<Problem>) {
-        let (mut checked, problems) = self.checked(resolve::main_program(&self.sources, &self.options.bindings), true);
-        // After the checks, to which a variable that is kept would seem to be used.
-        if let Some((program, _)) = checked.as_mut().filter(|_| self.options.keep_variables) {
-            let main = &mut program.functions[MAIN];
-            let named =
-                (0..main.variables.len()).map(VarId::new).filter(|&variable| !main.variables[variable].temporary);
-            main.results = named.map(|variable| Port::new(variable, Declared::ANY, main.span, Info::Any)).collect();
-        }
-        (
-            checked
-                .map(|(program, inputs)| optimize::optimize(program, self, &inputs, !self.options.skip_explanations)),
-            problems,
-        )
-    }
-
-    /// The program before any optimization, with its sizes.
-    pub fn resolved(&self) -> Option<Program> {
-        self.checked(resolve::main_program(&self.sources, &self.options.bindings), true).0.map(|checked| checked.0)
+    /// The main program with its sizes, unless there are errors among the problems.
+    pub fn checked_main(&self) -> (Option<(Program, Inputs<'h>)>, Vec<Problem>) {
+        self.checked(resolve::main_program(&self.sources, &self.options.bindings), true)
     }
 
     /// A program whose main function calls `callee`, for `eval`. It is not optimized yet.
@@ -66,10 +41,6 @@ impl<'h> Compiler<'h> {
         checked
             .map(|checked| checked.0)
             .ok_or_else(|| problems.into_iter().find(Problem::is_error).expect("or there would be a program"))
-    }
-
-    pub fn entry_program(&self, callee: Callee<'_>, supplied: &Supplied) -> Result<Optimized, Problem> {
-        Ok(optimize::optimize(self.checked_entry(callee, supplied)?, self, &Inputs::unknown(self.host), false))
     }
 
     fn checked(
@@ -90,4 +61,20 @@ impl<'h> Compiler<'h> {
         problems.truncate(MAX_PROBLEMS);
         (inputs.map(|inputs| (program, inputs)), problems)
     }
+}
+
+/// No input should cause a panic. If one does, the embedding program still gets an answer.
+pub fn guarded<T>(compiler: &Compiler<'_>, task: impl FnOnce() -> T) -> Result<T, Problem> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(task)).map_err(|panic| {
+        if let Some(&memory::Exhausted(size)) = panic.downcast_ref() {
+            return Problem::error(compiler.start(), memory::exhausted(size).to_string());
+        }
+        let cause = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied())
+            .unwrap_or("no message");
+        Problem::error(compiler.start(), format!("internal error: {cause}"))
+            .hint("this is a fault in Hopscotch, not in the script")
+    })
 }

@@ -5,6 +5,7 @@
 #![cfg_attr(target_arch = "wasm32", feature(alloc_error_hook))]
 
 pub mod analysis;
+mod calibration;
 pub mod cluster;
 mod compiler;
 pub mod cost;
@@ -24,10 +25,12 @@ pub mod syntax;
 #[cfg(target_arch = "wasm32")]
 pub mod web;
 
+pub use calibration::calibrate;
 pub use diagnostic::{Diagnostic, Label, Place};
 pub use host::Host;
 
-use compiler::{Compiler, Optimized};
+use compiler::{Compiler, guarded};
+use optimize::Optimized;
 use runtime::{Halt, Profile};
 use std::sync::Arc;
 use syntax::Problem;
@@ -40,7 +43,7 @@ pub struct Options {
     pub seed: Option<u64>,
     /// Saves the time of recording decisions and the IR after each pass, where no plan is going to be asked for.
     pub skip_explanations: bool,
-    /// For the plan's estimates alone. `cost::calibrate` measures them.
+    /// For the plan's estimates alone. `calibrate` measures them.
     pub rates: cost::Rates,
     /// The bytes within which a parfor keeps its workers: by default 3 GiB in a browser, and 8 GiB elsewhere.
     pub memory_budget: Option<u64>,
@@ -82,7 +85,7 @@ pub struct Outcome {
 pub fn compile<'h>(name: &str, text: &str, options: &'h Options, host: &'h dyn Host) -> Compilation<'h> {
     let compiler = Compiler::new(name, text, options, host);
     let (optimized, problems) =
-        guarded(&compiler, || compiler.main_program()).unwrap_or_else(|problem| (None, vec![problem]));
+        guarded(&compiler, || optimize::main_program(&compiler)).unwrap_or_else(|problem| (None, vec![problem]));
     let diagnostics = problems.iter().map(|problem| Diagnostic::new(problem, &compiler.sources)).collect();
     Compilation { compiler, optimized: optimized.map(Arc::new), diagnostics }
 }
@@ -140,20 +143,4 @@ impl Compilation<'_> {
         outcome.diagnostics.extend(problems.iter().map(|problem| Diagnostic::new(problem, &self.compiler.sources)));
         outcome
     }
-}
-
-/// No input should cause a panic. If one does, the embedding program still gets an answer.
-fn guarded<T>(compiler: &Compiler<'_>, task: impl FnOnce() -> T) -> Result<T, Problem> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(task)).map_err(|panic| {
-        if let Some(&data::memory::Exhausted(size)) = panic.downcast_ref() {
-            return Problem::error(compiler.start(), data::memory::exhausted(size).to_string());
-        }
-        let cause = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or(panic.downcast_ref::<&str>().copied())
-            .unwrap_or("no message");
-        Problem::error(compiler.start(), format!("internal error: {cause}"))
-            .hint("this is a fault in Hopscotch, not in the script")
-    })
 }

@@ -36,9 +36,9 @@ struct Exporter<'a> {
 pub(crate) fn export(compiler: &Compiler<'_>, optimized: &Program, cluster: &Cluster) -> Export {
     let mut exporter = Exporter { compiler, export: Export::default(), problems: Vec::new() };
     compiler.sources.own_scripts().for_each(|script| exporter.script(script));
-    exporter
-        .problems
-        .extend(compiler.resolved().iter().flat_map(|program| differences::in_program(program, &compiler.sources)));
+    exporter.problems.extend(
+        compiler.checked_main().0.iter().flat_map(|(program, _)| differences::in_program(program, &compiler.sources)),
+    );
     let dags = || optimized.functions.iter().flat_map(|function| each_block(&function.body)).map(|block| &block.dag);
     let uses = |name| {
         dags().flat_map(move |dag| dag.nodes.iter().filter(move |node| node.is(name)).map(move |node| (dag, node)))

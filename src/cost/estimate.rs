@@ -8,7 +8,7 @@ use crate::ops::{Info, Role};
 use rustc_hash::FxHashMap;
 
 /// For a loop whose bounds are unknown, and for recursion.
-const ASSUMED_COUNT: f64 = 10.0;
+pub const ASSUMED_COUNT: f64 = 10.0;
 const FRAME_CELL_BYTES: f64 = 40.0;
 /// What compiling and calibrating leave behind.
 const TOUCHED_AT_START: f64 = 44e6;

@@ -4,10 +4,8 @@
 //! only ever uses `Rates::FIXED`, so a plan is the same on every machine; measured rates feed the
 //! estimates that are shown.
 
-mod calibrate;
 mod estimate;
 mod rates;
 
-pub use calibrate::calibrate;
-pub use estimate::{BlockCost, Estimate, FunctionCost, bytes, estimate_function, estimate_program};
+pub use estimate::{ASSUMED_COUNT, BlockCost, Estimate, FunctionCost, bytes, estimate_function, estimate_program};
 pub use rates::Rates;

@@ -26,7 +26,7 @@ pub fn outline(name: &str, text: &str, options: &Options, host: &dyn Host) -> Ve
     let options =
         Options { disabled: Disabled::parse(changing).unwrap_or_default(), skip_explanations: true, ..options.clone() };
     let compiler = Compiler::new(name, text, &options, host);
-    let analysed = crate::guarded(&compiler, || compiler.main_program().0).ok().flatten();
+    let analysed = crate::compiler::guarded(&compiler, || crate::optimize::main_program(&compiler).0).ok().flatten();
     let known =
         analysed.iter().flat_map(|analysed| variables::known_values(&analysed.program, &compiler.sources)).collect();
     let describe = |script: &crate::resolve::Script| FileOutline {

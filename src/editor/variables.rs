@@ -75,18 +75,12 @@ impl Walk<'_> {
         for statement in statements {
             match &statement.kind {
                 StatementKind::Assign(target, value) if target.index.is_none() => {
-                    let info = self
-                        .known
-                        .get(&value.span)
-                        .map(|info| if let Info::Results(_) = info { info.result(0) } else { info.clone() });
+                    let info = self.known.get(&value.span).map(|info| info.result_or_itself(0));
                     self.add(&target.name, info);
                 }
                 StatementKind::Call(targets, call) => {
                     for (position, target) in targets.iter().enumerate().filter(|(_, target)| target.index.is_none()) {
-                        let info = self
-                            .known
-                            .get(&call.span)
-                            .map(|info| if let Info::Results(_) = info { info.result(position) } else { info.clone() });
+                        let info = self.known.get(&call.span).map(|info| info.result_or_itself(position));
                         self.add(&target.name, info);
                     }
                 }

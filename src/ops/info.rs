@@ -192,6 +192,11 @@ impl Info {
         if let Info::List(list) = self { list.items.as_deref() } else { None }
     }
 
+    /// One of a call's results, where a call with one result has just that as its value.
+    pub fn result_or_itself(&self, position: usize) -> Info {
+        if let Info::Results(_) = self { self.result(position) } else { self.clone() }
+    }
+
     /// One of a call's results.
     pub fn result(&self, position: usize) -> Info {
         if let Info::Results(results) = self { results[position].clone() } else { Info::Any }

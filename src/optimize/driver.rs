@@ -1,5 +1,6 @@
 //! Runs the passes to a fixpoint, verifying and recording after each.
 
+use super::Optimized;
 use super::passes::{Context, Disabled, FINISHING, Pass, Run, SIMPLIFYING};
 use super::record::{Log, Record};
 use super::{ipa, rewrites};
@@ -7,7 +8,7 @@ use crate::analysis::effects::FunctionEffects;
 use crate::analysis::inputs::Inputs;
 use crate::analysis::liveness;
 use crate::analysis::sizes::{self, Environment};
-use crate::compiler::{Compiler, Optimized};
+use crate::compiler::Compiler;
 use crate::ir::{Function, FunctionId, Program, RegionKind};
 
 /// Real programs settle in three or four. Stopping early costs speed, never an answer.

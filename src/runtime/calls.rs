@@ -101,7 +101,8 @@ impl<'r> Machine<'r> {
         }
         let key = (callee.script.id, callee.position, supplied);
         let unit = run.evaluated.get(&key).unwrap_or_else(|| {
-            let unit = run.compiler.entry_program(callee, &key.2).map(|optimized| Unit::new(optimized.into()));
+            let unit = crate::optimize::entry_program(run.compiler, callee, &key.2)
+                .map(|optimized| Unit::new(optimized.into()));
             run.evaluated.insert(key.clone(), Box::new(unit))
         });
         let unit = unit.as_ref().map_err(|problem| problem.clone().called_from(trace()))?;

@@ -22,8 +22,9 @@ pub use profile::{OperatorProfile, ParforProfile, Profile, Recompilation};
 pub use timeline::Event;
 pub use unit::Unit;
 
-use crate::compiler::{Compiler, Optimized};
+use crate::compiler::Compiler;
 use crate::data::Value;
+use crate::optimize::Optimized;
 use crate::syntax::Problem;
 use elsa::sync::FrozenMap;
 use machine::Machine;

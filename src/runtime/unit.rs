@@ -3,9 +3,9 @@
 use super::code::Code;
 use super::lower;
 use super::profile::Recorder;
-use crate::compiler::Optimized;
 use crate::cost::{Estimate, Rates, estimate_program};
 use crate::ir::{Function, FunctionId};
+use crate::optimize::Optimized;
 use std::sync::{Arc, OnceLock};
 
 pub struct Unit {

@@ -3,7 +3,7 @@
 use super::externals::{self, Registration};
 use super::host::{BrowserHost, MAX_OUTPUT_BYTES, wake};
 use crate::cluster::Cluster;
-use crate::cost::{self, Rates};
+use crate::cost::Rates;
 use crate::data::{Scalar, Value};
 use crate::host::Bytes;
 use crate::optimize::Disabled;
@@ -200,7 +200,7 @@ impl Job {
 impl Task {
     fn run(&self) -> String {
         if self.kind == Kind::Calibrate {
-            return answer(true, &[], "rates", cost::calibrate(&self.host));
+            return answer(true, &[], "rates", crate::calibrate(&self.host));
         }
         let compilation = crate::compile(SCRIPT_NAME, &self.source, &self.options, &self.host);
         let mut outcome = compilation.run();

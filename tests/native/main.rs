@@ -11,6 +11,7 @@ mod editor;
 mod externals;
 mod files;
 mod kernels;
+mod layers;
 mod library;
 mod limits;
 mod optimizer;

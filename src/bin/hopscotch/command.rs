@@ -85,7 +85,7 @@ fn script(request: &Request, name: &str, text: &str, host: &Disk) -> u8 {
         (request.explain.is_some() || request.action == Action::PlanJson, request.options.clone());
     options.skip_explanations = !is_explained;
     if is_explained || request.stats.is_some() {
-        options.rates = hopscotch::cost::calibrate(host);
+        options.rates = hopscotch::calibrate(host);
     }
     let started = host.now();
     let compilation = hopscotch::compile(name, text, &options, host);

@@ -135,7 +135,9 @@ pub fn parse(words: Vec<String>) -> Result<Request, String> {
             }
             "-exec" if value()?.eq_ignore_ascii_case("singlenode") => {}
             "-exec" => {
-                return Err("-exec takes only singlenode: Hopscotch runs on one machine. For Spark, see --export".into());
+                return Err(
+                    "-exec takes only singlenode: Hopscotch runs on one machine. For Spark, see --export".into()
+                );
             }
             "--threads" => {
                 let count = Some(number(&flag, &value()?)?).filter(|count| (1..=MAX_THREADS).contains(count));

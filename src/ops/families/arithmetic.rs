@@ -3,7 +3,8 @@
 use super::prelude::*;
 use crate::data::kernels::aggregate::Aggregate;
 use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
-use crate::data::kernels::cellwise::{self, Arm};
+use crate::data::kernels::cellwise;
+use crate::data::kernels::choice::{self, Arm};
 use crate::data::{ScalarType, frames};
 use crate::ops::{Primitive, Role};
 
@@ -309,7 +310,7 @@ fn choose(test: &Value, then: Value, otherwise: Value) -> Result<Value> {
         value.matrix().map(Arm::Cells).or_else(|_| value.double().map(Arm::Constant))
     }
     if let Value::Matrix(test) = test {
-        return Ok(cellwise::choose(test, arm(&then)?, arm(&otherwise)?)?.into());
+        return Ok(choice::choose(test, arm(&then)?, arm(&otherwise)?)?.into());
     }
     Ok(match if test.boolean()? { (then, otherwise) } else { (otherwise, then) } {
         (Value::Scalar(chosen), Value::Matrix(other)) => {

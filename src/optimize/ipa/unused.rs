@@ -145,7 +145,7 @@ fn adjust_calls(dag: &mut Dag, all: &[Option<Kept>]) {
         stands_for.push(id);
         if let Some(kept) = kept_of(&node.op) {
             node.inputs = node.inputs.iter().zip(&kept.parameters).filter(|pair| *pair.1).map(|pair| *pair.0).collect();
-            let result = |at: usize| if kept.results.len() > 1 { node.info.result(at) } else { node.info.clone() };
+            let result = |at: usize| node.info.result_or_itself(at);
             node.info = crate::ops::Info::of_results(
                 (0..kept.results.len()).filter(|&at| kept.results[at]).map(result).collect(),
             );

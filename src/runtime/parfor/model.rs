@@ -13,8 +13,6 @@ use std::sync::Mutex;
 
 /// A run that was thought tiny and took this long was estimated from scalars that have since changed.
 const SURPRISE_NANOS: u64 = 1_000_000;
-/// How often an inner loop is taken to run.
-const INNER_COUNT: f64 = 10.0;
 
 pub struct Model {
     body: Region,
@@ -46,7 +44,7 @@ fn count_column_reads(blocks: &[Block], weight: f64, found: &mut Vec<(Slot, f64)
             }
         }
         block.bodies().for_each(|body| {
-            count_column_reads(body, if block.is_loop() { weight * INNER_COUNT } else { weight }, found)
+            count_column_reads(body, if block.is_loop() { weight * crate::cost::ASSUMED_COUNT } else { weight }, found)
         });
     }
 }

@@ -50,6 +50,13 @@ pub struct Strand<'r> {
     slice: u32,
 }
 
+impl<'r> Strand<'r> {
+    fn new(segment: Arc<Segment<'r>>, load: Arc<Load>, span: Span) -> Strand<'r> {
+        let (name, durations, outputs, nesting, in_place, tiny_tasks, slice) = Default::default();
+        Strand { segment, load, name, span, durations, outputs, nesting, in_place, tiny_tasks, slice }
+    }
+}
+
 /// A new strand, which starts at `position` in its parent's code.
 pub struct Spawn<'r> {
     machine: Machine<'r>,
@@ -135,17 +142,13 @@ impl<'r> Machine<'r> {
         (machine.loops, machine.outer_callers) = (self.loops.clone(), self.callers().collect());
         // The task's output follows what its parent has emitted so far, and precedes the rest.
         let parent = self.strand.as_mut()?;
+        let segment = std::mem::replace(&mut parent.segment, Segment::new(self.outer_sink));
         machine.strand = Some(Strand {
-            segment: std::mem::replace(&mut parent.segment, Segment::new(self.outer_sink)),
-            load: parent.load.clone(),
             name: Some(task.name.clone()),
-            span: frame.origin().span,
             durations: task.is_leaf.then(|| task.durations.clone()),
             outputs,
             nesting: parent.nesting + 1,
-            in_place: 0,
-            tiny_tasks: 0,
-            slice: 0,
+            ..Strand::new(segment, parent.load.clone(), frame.origin().span)
         });
 
         Some(Box::new(Spawn { machine, position: frame.position, writes_files: task.writes_files }))

@@ -94,18 +94,7 @@ pub fn run<'r>(mut machine: Machine<'r>, place: Resumable<'r>) -> Option<Halt> {
         leaves: 0.into(),
     });
     let (run, segment) = (machine.run, Segment::new(machine.outer_sink));
-    machine.strand = Some(Strand {
-        segment: segment.clone(),
-        load: load.clone(),
-        name: None,
-        span: run.compiler.start(),
-        durations: None,
-        outputs: Vec::new(),
-        nesting: 0,
-        in_place: 0,
-        tiny_tasks: 0,
-        slice: 0,
-    });
+    machine.strand = Some(Strand::new(segment.clone(), load.clone(), run.compiler.start()));
     let state = State::Parked(Box::new(Job { machine, place, stalled: None, nanos: 0 }), Wait::Thread);
     let line = Line { entries: [Entry { segment, may_write: true, is_leaf: false, state }].into(), halt: None };
     let scheduler = Scheduler { run, line: line.into(), load };

@@ -129,3 +129,19 @@ fn loops_do_not_keep_recompiling() {
         );
     }
 }
+
+#[test]
+fn the_call_graph_answers_for_functions_and_for_blocks() {
+    let script =
+        "f = function(Integer n) { print(n) }\ng = function(Integer n) { f(n); f(n + 1) }\nf(1)\nif (time() > 0) g(2)";
+    let (options, host) = (without("all"), TestHost::default());
+    let compilation = hopscotch::compile("main.dml", script, &options, &host);
+    let program = compilation.program().unwrap();
+    let graph = hopscotch::analysis::call_graph::CallGraph::new(program);
+    let names =
+        |ids: Vec<hopscotch::ir::FunctionId>| Vec::from_iter(ids.into_iter().map(|id| &*program.functions[id].name));
+    let f = program.ids().find(|&id| &*program.functions[id].name == "f").unwrap();
+    assert_eq!((names(graph.callers(f)), graph.calls_of(f).count()), (vec!["main", "g"], 3));
+    let (first, rest) = program.functions[0].body.split_at(1);
+    assert_eq!([first, rest].map(|blocks| names(graph.reachable_from_blocks(blocks))), [vec!["f"], vec!["f", "g"]]);
+}

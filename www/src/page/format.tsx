@@ -25,7 +25,7 @@ export function duration(seconds: number): string {
   return seconds < 7200 ? scaled(seconds / 60, ["min"]) : scaled(seconds / 3600, ["h"]);
 }
 
-export const times = (shape: string): string => shape.replaceAll(" x ", "×");
+export { times } from "./plan/text.js";
 
 export function estimated({ seconds, bytes: held, assumed }: Estimate): string {
   return `≈ ${duration(seconds)}${held > 0 ? `, ${bytes(held)}` : ""}${assumed ? " (assumed)" : ""}`;

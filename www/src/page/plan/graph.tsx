@@ -5,14 +5,13 @@ import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import type { PlanNode } from "../../engine/hopscotch.js";
 import { counted, linesOf, times } from "../format.js";
 import type { Box, Layout, Note } from "./layout.js";
+import { LINE_HEIGHT } from "./text.js";
 import { useLayout } from "./use-layout.js";
 
 /** Drawing more would hold up the page, so it waits to be asked. */
 const MAX_NODES = 400;
 /** A wide graph shrinks this far to fit, and then scrolls. */
 const LEAST_SCALE = 0.6;
-/** As in layout.ts, which only the worker loads. */
-const LINE_HEIGHT = 15;
 
 /** While a view is exported, all of it is drawn. */
 export const Exporting = createContext(false);

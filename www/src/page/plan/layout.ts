@@ -2,11 +2,11 @@
 
 import dagre from "@dagrejs/dagre";
 import type { PlanNode } from "../../engine/hopscotch.js";
+import { LINE_HEIGHT, times } from "./text.js";
 
 /** Of the monospaced fonts in plan.css. */
 const TITLE_CHARACTER = 7.3;
 const DETAIL_CHARACTER = 6.4;
-const LINE_HEIGHT = 15;
 const MAX_CHARACTERS = 34;
 
 /** What a view adds to an operator. The text says what the mark does, for those who cannot tell colours apart. */
@@ -45,7 +45,6 @@ export interface Layout {
 
 const cut = (text: string): string => (text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS - 1)}…` : text);
 
-const shapeOf = (node: Drawn): string => node.shape.replaceAll(" x ", "×");
 
 function boxOf(node: Drawn): Box {
   const constants = node.arguments.filter((argument) => argument.constant !== undefined);
@@ -62,7 +61,7 @@ function boxOf(node: Drawn): Box {
   if (node.outputs.length > 0) {
     details.push({
       kind: "outputs",
-      text: cut(`→ ${node.outputs.join(", ")}${node.kind === "constant" ? "" : ` : ${shapeOf(node)}`}`),
+      text: cut(`→ ${node.outputs.join(", ")}${node.kind === "constant" ? "" : ` : ${times(node.shape)}`}`),
     });
   }
   if (node.note) details.push({ kind: "note", text: cut(node.note) });

@@ -1,6 +1,6 @@
 //! Measures this machine's rates, by running a short script and reading its profile.
 
-use super::Rates;
+use crate::cost::Rates;
 use crate::data::Matrix;
 use crate::ops::Rate;
 use crate::optimize::{Disabled, pass_of, switches};
