@@ -81,6 +81,10 @@ fn sparse_bytes(rows: f64, cols: f64, density: f64) -> f64 {
 /// A product is computed densely, and may then be copied to the sparse form.
 fn needs(dag: &Dag, node: &Node) -> Option<f64> {
     let distinct = node.inputs.iter().enumerate().filter(|(at, input)| !node.inputs[..*at].contains(input));
+    // A product of a matrix with its own transpose makes no copy of it.
+    let is_free =
+        |input: NodeId| node.is("%*%") && dag.nodes[input].is("t") && node.inputs.contains(&dag.nodes[input].inputs[0]);
+    let distinct = distinct.filter(|(_, input)| !is_free(**input));
     let inputs = distinct.map(|(_, &input)| footprint(&dag.nodes[input].info)).sum::<Option<f64>>()?;
     let own = match node.info.shape().sizes() {
         Some((rows, cols)) if node.is("%*%") => {

@@ -10,8 +10,9 @@ use hopscotch::Options;
 use hopscotch::cluster::{Cluster, Location};
 use regex_lite::Regex;
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use support::{TestHost, difference, project_path, scripts_in};
 
 fn output(command: &mut Command) -> String {
@@ -84,6 +85,7 @@ fn forecasts_agree_with_systemds() {
                 let nnz = ((rows * cols) as f64 * density) as u64;
                 let metadata = serde_json::json!({ "data_type": "matrix", "format": "csv", "rows": rows, "cols": cols, "nnz": nnz });
                 fs::write(folder.path().join(format!("{name}.mtd")), metadata.to_string()).unwrap();
+                fs::write(folder.path().join(name), "no data").unwrap();
             }
             let mut ours = forecast(&script, folder.path());
             // One of theirs that our plan lacks counts as a miss.
@@ -126,27 +128,31 @@ fn forecast(script: &Path, folder: &Path) -> Vec<Placed> {
     placed.collect()
 }
 
-/// SystemDS prints its plan, and then fails for want of the data.
+/// SystemDS is stopped once it has printed its plan.
 fn explained(script: &Path, folder: &Path) -> Vec<Placed> {
-    let class_path = format!("{}:{}/jars/*", jar(), std::env::var("SPARK_HOME").unwrap());
-    let mut java = Command::new("java");
-    java.current_dir(folder).arg(format!("-Xmx{DRIVER_MIB}m")).args([
-        "-XX:+UseG1GC",
-        "-XX:TieredStopAtLevel=1",
-        "-Dspark.master=local[2]",
+    let mut submit = Command::new("spark-submit");
+    submit.current_dir(folder).env("SPARK_LOCAL_IP", "127.0.0.1");
+    submit.args([
+        "--master",
+        "local[2]",
+        "--conf",
+        "spark.ui.enabled=false",
+        "--driver-memory",
+        &format!("{DRIVER_MIB}m"),
     ]);
-    java.args(["--add-modules=jdk.incubator.vector", "-cp", &class_path, "org.apache.sysds.api.DMLScript"]);
-    let printed = java
-        .arg("-f")
-        .arg(script)
-        .args(["-exec", "hybrid", "-explain", "hops"])
-        .env("SPARK_LOCAL_IP", "127.0.0.1")
-        .output()
-        .unwrap()
-        .stdout;
+    let java = "--add-modules=jdk.incubator.vector --add-opens=java.base/java.lang.ref=ALL-UNNAMED -XX:+UseG1GC -XX:TieredStopAtLevel=1";
+    submit.args(["--driver-java-options", java]);
+    submit
+        .args(["--class", "org.apache.sysds.api.DMLScript", &jar(), "-exec", "hybrid", "-explain", "hops", "-f"])
+        .arg(script);
+    let mut running = submit.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let lines = BufReader::new(running.stdout.take().unwrap()).lines().map_while(Result::ok);
+    let plan = lines.skip_while(|line| line != "PROGRAM").take_while(|line| !line.is_empty());
+    let printed = plan.collect::<Vec<_>>().join("\n");
+    _ = (running.kill(), running.wait());
     let hop = Regex::new(r"(?m)^-+\(\d+\) (ba|ua|PRead)[( ].*?\[(-?\d+),(-?\d+),.*, (CP|SPARK)").unwrap();
     let placed = |found: regex_lite::Captures<'_>| {
         (format!("{} {} x {}", &found[1], &found[2], &found[3]), &found[4] == "SPARK")
     };
-    hop.captures_iter(&String::from_utf8_lossy(&printed)).map(placed).collect()
+    hop.captures_iter(&printed).map(placed).collect()
 }

@@ -79,7 +79,9 @@ test("the page can reach nothing but its own site", async ({ page }) => {
   await open(page, site.url);
   const directive = await page.evaluate((url) => {
     fetch(url, { mode: "no-cors" }).catch(() => {});
-    return new Promise((resolve) => addEventListener("securitypolicyviolation", (event) => resolve(event.effectiveDirective)));
+    return new Promise((resolve) =>
+      addEventListener("securitypolicyviolation", (event) => resolve(event.effectiveDirective)),
+    );
   }, other.url);
   expect(directive).toBe("connect-src");
   await run(page, `print(sum(read("${other.url}icon.svg", format="csv")))`);
@@ -104,9 +106,17 @@ test("500 cycles of run, stop and edit leave no more memory or workers", async (
   const session = await context.newCDPSession(page);
   const cycles = async (from, to) => {
     for (let cycle = from; cycle < to; cycle++) {
-      await editor(page).fill(`X = rand(rows=300, cols=300)\nprint("cycle ${cycle}")
-        parfor (i in 1:2) { s = 0.0; while (s >= 0) s = sum(abs(X * ${cycle} - s) / ${cycle + 2} + 1) %% 7 }`);
       await page.evaluate(async (cycle) => {
+        // Pasted, since the browser's own undo history would hold on to a thousand typed versions.
+        const [content, clipboardData] = [document.querySelector(".cm-content"), new DataTransfer()];
+        clipboardData.setData(
+          "text/plain",
+          `X = rand(rows=300, cols=300)\nprint("cycle ${cycle}")
+          parfor (i in 1:2) { s = 0.0; while (s >= 0) s = sum(abs(X * ${cycle} - s) / ${cycle + 2} + 1) %% 7 }`,
+        );
+        content.dispatchEvent(new KeyboardEvent("keydown", { key: "a", ctrlKey: true }));
+        content.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+        await new Promise((resolve) => setTimeout(resolve));
         const until = async (holds) => {
           while (!holds()) await new Promise((resolve) => setTimeout(resolve, 5));
         };
@@ -123,7 +133,13 @@ test("500 cycles of run, stop and edit leave no more memory or workers", async (
     await session.send("HeapProfiler.collectGarbage");
     const { usedSize } = await session.send("Runtime.getHeapUsage");
     const { nodes, jsEventListeners } = await session.send("Memory.getDOMCounters");
-    return { usedSize, nodes, jsEventListeners, engine: await page.evaluate(() => engineBytes), workers: page.workers().length };
+    return {
+      usedSize,
+      nodes,
+      jsEventListeners,
+      engine: await page.evaluate(() => engineBytes),
+      workers: page.workers().length,
+    };
   };
   const [early, late] = [await cycles(0, 100), await cycles(100, 500)];
   console.log(early, late);

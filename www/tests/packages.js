@@ -44,7 +44,8 @@ async function installFromNpm() {
     await open(page, /http\S+/.exec(await once(server.stdout, "data"))[0]);
     await run(page, KMEANS);
     await expect(output(page)).toContainText(EXPECTED, { timeout: 30_000 });
-    const onEngine = async (script) => (await (await (await import("/hopscotch.js")).createEngine()).run(script)).stdout;
+    const onEngine = async (script) =>
+      (await (await (await import("/hopscotch.js")).createEngine()).run(script)).stdout;
     assert.ok((await page.evaluate(onEngine, KMEANS)).includes(EXPECTED));
     assert.ok(await page.evaluate(() => crossOriginIsolated));
   } finally {

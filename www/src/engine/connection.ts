@@ -38,8 +38,7 @@ export class Connection {
     if (signal?.aborted) return Promise.resolve({ kind: "aborted" });
     return new Promise((resolve) => {
       const id = this.#nextId++;
-      const abort = (): void =>
-        kind === "run" || kind === "calibrate" ? this.#cancel(id) : this.#abandon(id);
+      const abort = (): void => (kind === "run" || kind === "calibrate" ? this.#cancel(id) : this.#abandon(id));
       const settle = (reply: Reply): void => {
         signal?.removeEventListener("abort", abort);
         this.#calls.delete(id);

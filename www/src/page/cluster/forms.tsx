@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Plan } from "../../engine/hopscotch.js";
 import { everyNode } from "../plan/walk.js";
 import { type ClusterSettings, MAX_DIMENSION } from "../workspace.js";
@@ -22,6 +23,11 @@ interface FieldProps {
 
 /** The browser refuses a value out of range, and says why. */
 function Field({ label, name, value, placeholder, min, max, isWhole, onChange }: FieldProps): JSX.Element {
+  // Set only when it changes, or a render in between would wipe what is being typed.
+  const field = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    if (field.current) field.current.value = value?.toString() ?? "";
+  }, [value]);
   return (
     <label>
       {label}{" "}
@@ -30,7 +36,7 @@ function Field({ label, name, value, placeholder, min, max, isWhole, onChange }:
         aria-label={name && `${name}: ${label}`}
         {...{ min, max }}
         step={isWhole ? 1 : "any"}
-        value={value ?? ""}
+        ref={field}
         placeholder={placeholder?.toString()}
         onChange={({ currentTarget: input }) => input.reportValidity() && onChange(input.valueAsNumber || undefined)}
       />

@@ -45,7 +45,6 @@ export interface Layout {
 
 const cut = (text: string): string => (text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS - 1)}…` : text);
 
-
 function boxOf(node: Drawn): Box {
   const constants = node.arguments.filter((argument) => argument.constant !== undefined);
   const isInfix = node.arguments.length === 2 && /^\W+$/.test(node.label);
@@ -89,7 +88,7 @@ export function layOut(nodes: Drawn[]): Layout {
     for (const input of new Set(box.node.arguments.map(({ node }) => boxes.get(node ?? -1)))) {
       if (!input) continue;
       // Only matrices, frames and lists have a shape worth the room.
-      const text = /\d|\?/.test(input.node.shape) ? cut(shapeOf(input.node)) : "";
+      const text = /\d|\?/.test(input.node.shape) ? cut(times(input.node.shape)) : "";
       graph.setEdge(String(input.node.id), String(box.node.id), {
         width: text.length * DETAIL_CHARACTER,
         height: text ? 12 : 0,
