@@ -12,12 +12,14 @@ pub const ASSUMED_COUNT: f64 = 10.0;
 const FRAME_CELL_BYTES: f64 = 40.0;
 /// What compiling and calibrating leave behind.
 const TOUCHED_AT_START: f64 = 44e6;
+/// An operator starts at half speed, for about this long: its data is not cached, and a browser has yet to optimize its code.
+const COLD_SECONDS: f64 = 6e-4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
     /// For one execution.
     pub seconds: f64,
-    /// What the first execution takes besides, to touch memory that the run has not used before.
+    /// What the first execution takes besides, to warm up and to touch memory that the run has not used before.
     pub fresh_seconds: f64,
     /// The most that is held at once. For an operator: its inputs and its result.
     pub bytes: f64,
@@ -231,8 +233,9 @@ impl Walk<'_> {
                     .iter()
                     .any(|&input| uses[input.index()] == 1 && allocated(&dag.nodes[input]) == allocated(node));
             let peak = held + (own.bytes - inputs).max(if overwrites { 0.0 } else { allocated(node) });
-            let own =
-                Estimate { fresh_seconds: (peak - self.touched).max(0.0) * self.rates.fresh_byte_nanos / 1e9, ..own };
+            let cold = if node.op.primitive().is_some() { own.seconds.min(COLD_SECONDS) } else { 0.0 };
+            let touching = (peak - self.touched).max(0.0) * self.rates.fresh_byte_nanos / 1e9;
+            let own = Estimate { fresh_seconds: touching + cold, ..own };
             (total, self.touched) = (total.then(Estimate { bytes: peak, ..own }), self.touched.max(peak));
             held += allocated(node);
             for &input in &node.inputs {

@@ -5,7 +5,7 @@ use crate::ops::{Rate, Work};
 /// Kernels hand out no less than about this much work to a thread.
 const CHUNK_NANOS: f64 = 30_000.0;
 /// What is lost until sleeping threads have woken and found cores of their own.
-const WAKING_NANOS: f64 = 1_200_000.0;
+const WAKING_NANOS: f64 = 900_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Rates {

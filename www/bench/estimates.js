@@ -4,7 +4,7 @@ import { everyBlock } from "../src/page/plan/walk.ts";
 import { median, rounded } from "./figures.js";
 
 const FACTOR = 2;
-const PAGES = 3;
+const PAGES = 5;
 const LEAST_SECONDS = 0.001;
 
 const spot = ({ file, line, column, endLine, endColumn }) =>
@@ -25,7 +25,9 @@ async function measure(page, source) {
     await engine.calibrate();
     const calibration = (performance.now() - start) / 1000;
     const { plan } = await engine.compile(source);
-    return { calibration, plan, profiles: [(await engine.run(source)).profile, (await engine.run(source)).profile] };
+    // As a user would. Until then, the browser's compiler competes for the cores.
+    const afterPause = () => new Promise((resolve) => setTimeout(resolve, 500)).then(() => engine.run(source));
+    return { calibration, plan, profiles: [(await afterPause()).profile, (await afterPause()).profile] };
   }, source);
   const nodes = plan.functions.flatMap(({ blocks }) => everyBlock(blocks)).flatMap((block) => block.nodes);
   const planned = new Map(nodes.map((node) => [key(node.label, node.place, node.trace), node.estimate]));

@@ -145,6 +145,6 @@ test("500 cycles of run, stop and edit leave no more memory or workers", async (
   console.log(early, late);
   expect(late.workers).toBeLessThanOrEqual(early.workers);
   for (const key of ["engine", "nodes", "jsEventListeners"]) expect(late[key], key).toBeLessThan(1.05 * early[key]);
-  // The editor keeps its history of edits.
-  expect(late.usedSize - early.usedSize).toBeLessThan(2e6);
+  // The browser is still compiling the page's code, and the editor's history and the layouts are filling their bounds.
+  expect(late.usedSize - early.usedSize).toBeLessThan(1.5e6);
 });

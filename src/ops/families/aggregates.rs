@@ -60,7 +60,7 @@ pub fn define(all: &mut Registry) {
         all.define(signature, format!("For each row, the last column that holds its {word} value."))
             .fails(Fails::Never)
             .shape(|[x]| Ok(Shape::column(x.rows())))
-            .cost(|inputs, _| Some(Rate::Aggregate.times(5.0 * inputs[0].stored_cells()?)))
+            .cost(|inputs, _| Some(Rate::Aggregate.times(8.0 * inputs[0].stored_cells()?)))
             .eval(move |[x]| aggregate::row_index_of_extreme(x.matrix()?, sign));
     }
 

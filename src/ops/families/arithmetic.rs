@@ -6,6 +6,7 @@ use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
 use crate::data::kernels::cellwise;
 use crate::data::kernels::choice::{self, Arm};
 use crate::data::{ScalarType, frames};
+use crate::ops::work::{Work, touching_all};
 use crate::ops::{Primitive, Role};
 
 #[rustfmt::skip]
@@ -65,7 +66,9 @@ pub fn define(all: &mut Registry) {
         let primitive = all.define(signature, doc).role(Role::Unary(op)).fails(Fails::Never);
         primitive.shape(move |[x]| Ok(unary_shape(op, x))).eval(move |[x]| unary(op, x));
         (primitive.internal, primitive.aliases) = (op == UnaryOp::Negate, aliases.to_vec());
-        if let Some(work) = op.transcendental_work() {
+        if op == UnaryOp::Sqrt {
+            primitive.cost(dividing);
+        } else if let Some(work) = op.transcendental_work() {
             primitive.cost(move |_, result| Some(Rate::Transcendental.times(work * result.stored_cells()?)));
         }
     }
@@ -145,17 +148,19 @@ pub fn define(all: &mut Registry) {
     .eval(|[test, then, otherwise]| choose(&test, then, otherwise));
 }
 
+/// Dividing, and taking a root, is slower than reading dense cells.
+fn dividing(inputs: &[&Info], result: &Info) -> Option<Work> {
+    let work = touching_all(inputs, result)?;
+    Some(Work { units: work.units * if work.rate == Rate::Stream { 2.0 } else { 1.0 }, ..work })
+}
+
 fn define_binary(primitive: &mut Primitive, op: BinaryOp) -> &mut Primitive {
     if op == BinaryOp::Divide {
-        // Dividing is slower than memory.
-        primitive.cost(|inputs, result| {
-            crate::ops::work::touching_all(inputs, result)
-                .map(|work| crate::ops::Work { units: 1.5 * work.units, ..work })
-        });
+        primitive.cost(dividing);
     }
     if matches!(op, BinaryOp::Power | BinaryOp::Remainder) {
         primitive.cost(move |inputs, result| match inputs[1].double() {
-            Some(2.0) if op == BinaryOp::Power => crate::ops::work::touching_all(inputs, result),
+            Some(2.0) if op == BinaryOp::Power => touching_all(inputs, result),
             _ => Some(Rate::Transcendental.times(5.0 * result.stored_cells()?)),
         });
     }

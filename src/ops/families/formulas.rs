@@ -42,7 +42,7 @@ pub fn define(all: &mut Registry) {
     all.define("fused(formula: scalar, ...inputs: scalar|matrix)", "Several cell-wise operators in one pass.")
         .internal()
         .shape_all(|inputs| shape(&inputs[1..]).map(Info::Matrix))
-        .cost(|inputs, _| work(inputs[0], &inputs[1..], 0.9))
+        .cost(|inputs, _| work(inputs[0], &inputs[1..], 1.8))
         .eval_all(|arguments| {
             let (formula, values) = (parse(arguments, 1)?, &mut arguments[1..]);
             let Some(dims) = dense_dims(values) else { return one_by_one(&formula, values) };
@@ -61,7 +61,7 @@ pub fn define(all: &mut Registry) {
                     Over::Columns => Shape::row(cells.cols).into(),
                 })
             })
-            .cost(|inputs, _| work(inputs[0], &inputs[1..], 0.6))
+            .cost(move |inputs, _| work(inputs[0], &inputs[1..], if let Over::Rows = over { 1.8 } else { 0.6 }))
             .eval_all(move |arguments| aggregated(aggregate, over, &parse(arguments, 1)?, &arguments[1..]));
     }
 
@@ -113,7 +113,7 @@ pub(super) fn shape(inputs: &[&Info]) -> Result<Shape> {
 fn work(formula: &Info, inputs: &[&Info], ending: f64) -> Option<Work> {
     let read = inputs.iter().map(|input| input.stored_cells()).sum::<Option<f64>>()?;
     let cells = shape(inputs).ok()?.cells()? as f64;
-    Some(Rate::Stream.times(0.7 * read + cells * (ending + steps(formula.text()?, inputs))))
+    Some(Rate::Stream.times(0.9 * read + cells * (ending + steps(formula.text()?, inputs))))
 }
 
 /// The arithmetic for one cell, in the units of `Rate::Stream`.

@@ -251,7 +251,7 @@ export interface Step {
 export interface Estimate {
   /** For the first execution. */
   seconds: number;
-  /** The part of that which goes to touching new memory, and does not recur. */
+  /** The part of that which goes to warming up and touching new memory, and does not recur. */
   freshSeconds: number;
   /** The most that is held at once. For an operator: its inputs and its result. */
   bytes: number;

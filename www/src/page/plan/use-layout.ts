@@ -1,12 +1,12 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Drawn, Layout } from "./layout.js";
 
-const MAX_CACHED = 400;
+const MAX_CACHED = 60;
 
 let worker: Worker | undefined;
 const waiting: ((layout: Layout | null) => void)[] = [];
 
-/** An edit leaves most blocks as they were. */
+/** An edit leaves most blocks as they were. The least recently used comes first. */
 const cache = new Map<string, Promise<Layout | null>>();
 
 function layOut(key: string): Promise<Layout | null> {
@@ -18,8 +18,13 @@ function layOut(key: string): Promise<Layout | null> {
       worker.onmessage = ({ data }: MessageEvent<Layout | null>) => waiting.shift()?.(data);
       worker.postMessage(key);
     });
-  if (cache.size > MAX_CACHED) cache.clear();
+  cache.delete(key);
   cache.set(key, layout);
+  for (const stale of cache
+    .keys()
+    .take(Math.max(0, cache.size - MAX_CACHED))
+    .toArray())
+    cache.delete(stale);
   return layout;
 }
 
