@@ -153,7 +153,7 @@ fn without_tasks(script: &Script) -> String {
         _ => Vec::new(),
     });
     let whole_bodies: rustc_hash::FxHashSet<_> =
-        bodies.filter_map(|body| (body.len() == 1).then(|| body[0].span)).collect();
+        bodies.filter(|body| body.len() == 1).map(|body| body[0].span).collect();
 
     let (tokens, mut cuts) = (crate::syntax::token_spans(script.id, text), Vec::new());
     for Statement { span, .. } in statements().filter(|own| matches!(own.kind, StatementKind::Task { .. })) {

@@ -32,7 +32,8 @@ pub fn require(size: u64) -> Result<()> {
 
 #[cold]
 pub fn exhausted(size: u64) -> Fault {
-    let state = format!("{} is in use, and the limit is {}", bytes(held()), bytes(limit()));
+    let in_use = if held() > 0 { format!("{} is in use, and ", bytes(held())) } else { String::new() };
+    let state = format!("{in_use}the limit is {}", bytes(limit()));
     match size {
         0 => fault!("out of memory: {state}"),
         _ if cfg!(target_arch = "wasm32") && size >= 1 << 31 => {

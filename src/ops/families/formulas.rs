@@ -61,7 +61,7 @@ pub fn define(all: &mut Registry) {
                     Over::Columns => Shape::row(cells.cols).into(),
                 })
             })
-            .cost(move |inputs, _| work(inputs[0], &inputs[1..], if let Over::Rows = over { 1.8 } else { 0.6 }))
+            .cost(move |inputs, _| work(inputs[0], &inputs[1..], if let Over::Rows = over { 1.2 } else { 0.6 }))
             .eval_all(move |arguments| aggregated(aggregate, over, &parse(arguments, 1)?, &arguments[1..]));
     }
 
