@@ -103,7 +103,8 @@ impl Exporter<'_> {
         }
         let parts = files_under(&path, self.compiler);
         if parts.is_empty() {
-            self.problems.push(warning(format!("{path} is not here: put it beside the script before running it")));
+            let missing = warning(format!("{path} is not here: put it beside the script before running it"));
+            self.problems.push(missing.hint(format!("{metadata} must then give its real sizes")));
         }
         let quirk = parts
             .first()

@@ -55,6 +55,7 @@ pub fn script(cluster: &Cluster, given: &BTreeMap<String, Scalar>) -> Result<Str
 #   sh submit.sh --master 'local[2]'    on this machine
 #
 # On a cluster, the data must be where the executors can read it under the same paths.
+# If you put in other data, correct or delete its .mtd file.
 # SYSTEMDS_JAR names the jar, and SYSTEMDS_EXEC=spark distributes even what would fit the driver.
 set -eu
 cd "$(dirname "$0")"
