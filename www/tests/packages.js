@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { globSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -21,6 +21,13 @@ const command = (cwd, program, ...words) =>
   execFileSync(program, words, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
 
 function installCrate(name, ...source) {
+  // The two share their dependencies' builds, and nothing with the checkout. Optimizing them would only take time.
+  const builds = join(folder, "builds");
+  Object.assign(process.env, { CARGO_BUILD_BUILD_DIR: builds, CARGO_PROFILE_RELEASE_OPT_LEVEL: "0" });
+  for (const own of globSync(`${builds}/release/*/hopscotch-*`).concat(
+    globSync(`${builds}/release/.fingerprint/hopscotch-*`),
+  ))
+    rmSync(own, { recursive: true });
   command(folder, "cargo", "install", "--quiet", "--locked", "--root", name, ...source);
   assert.ok(command(folder, join(folder, name, "bin/hopscotch"), "-s", KMEANS).includes(EXPECTED));
   console.log(`the crate runs k-means, installed ${name}`);
