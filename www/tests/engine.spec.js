@@ -97,6 +97,15 @@ test("an abort resolves with the output so far, and other calls go on", async ({
   ]);
 });
 
+test("the engine keeps no earlier run's results alive", async ({ page }) => {
+  await page.evaluate(async () => {
+    globalThis.written = new WeakRef((await engine.run('write(seq(1, 9), "X")')).files.X);
+    await engine.run("print(1)");
+  });
+  await page.requestGC();
+  expect(await page.evaluate(() => written.deref())).toBeUndefined();
+});
+
 test("external functions are loaded by each worker", async ({ page }) => {
   const { stdout, diagnostics } = await page.evaluate(async () => {
     const module = "externals.js";

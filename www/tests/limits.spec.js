@@ -105,30 +105,35 @@ test("500 cycles of run, stop and edit leave no more memory or workers", async (
   await open(page, site.url);
   const session = await context.newCDPSession(page);
   const cycles = async (from, to) => {
-    for (let cycle = from; cycle < to; cycle++) {
-      await page.evaluate(async (cycle) => {
-        // Pasted, since the browser's own undo history would hold on to a thousand typed versions.
-        const [content, clipboardData] = [document.querySelector(".cm-content"), new DataTransfer()];
-        clipboardData.setData(
-          "text/plain",
-          `X = rand(rows=300, cols=300)\nprint("cycle ${cycle}")
+    // In one call, since the browser keeps the code of each.
+    await page.evaluate(
+      async ([from, to]) => {
+        for (let cycle = from; cycle < to; cycle++) {
+          // Pasted, since the browser's own undo history would hold on to a thousand typed versions.
+          const [content, clipboardData] = [document.querySelector(".cm-content"), new DataTransfer()];
+          clipboardData.setData(
+            "text/plain",
+            `X = rand(rows=300, cols=300)\nprint("cycle ${cycle}")
           parfor (i in 1:2) { s = 0.0; while (s >= 0) s = sum(abs(X * ${cycle} - s) / ${cycle + 2} + 1) %% 7 }`,
-        );
-        content.dispatchEvent(new KeyboardEvent("keydown", { key: "a", ctrlKey: true }));
-        content.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
-        await new Promise((resolve) => setTimeout(resolve));
-        const until = async (holds) => {
-          while (!holds()) await new Promise((resolve) => setTimeout(resolve, 5));
-        };
-        const [run, stop] = document.querySelectorAll(".toolbar button");
-        run.click();
-        await until(() => document.querySelector(".output pre")?.textContent.includes(`cycle ${cycle}\n`));
-        stop.click();
-        await until(() => !run.disabled);
-      }, cycle);
-      // Now and then the plan gets time to appear.
-      if (cycle % 10 === 9) await expect(view(page)).toContainText(`cycle ${cycle}`);
-    }
+          );
+          content.dispatchEvent(new KeyboardEvent("keydown", { key: "a", ctrlKey: true }));
+          content.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+          await new Promise((resolve) => setTimeout(resolve));
+          const until = async (holds) => {
+            while (!holds()) await new Promise((resolve) => setTimeout(resolve, 5));
+          };
+          const [run, stop] = document.querySelectorAll(".toolbar button");
+          run.click();
+          await until(() => document.querySelector(".output pre")?.textContent.includes(`cycle ${cycle}\n`));
+          stop.click();
+          await until(() => !run.disabled);
+          // Now and then the plan gets time to appear.
+          if (cycle % 10 === 9)
+            await until(() => document.querySelector(".view").textContent.includes(`cycle ${cycle}`));
+        }
+      },
+      [from, to],
+    );
     await page.waitForTimeout(1500);
     await session.send("HeapProfiler.collectGarbage");
     const { usedSize } = await session.send("Runtime.getHeapUsage");

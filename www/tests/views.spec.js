@@ -25,7 +25,7 @@ print(sum(b) + sum(R))
   await expect(page.locator(".mark.stall").last()).toHaveAttribute("title", "May wait for b");
   await expect(page.locator(".mark.costly").first()).toHaveAttribute("title", /for ≈/);
   await word(page, "exp").hover();
-  await expect(page.locator(".card")).toContainText(/e to the power.*fused gives 900×800, ≈/);
+  await expect(page.locator(".card")).toContainText(/e to the power.*fusedMax gives double, ≈/);
   await editor(page).press("Control+End");
   await page.keyboard.type("kmeansP");
   await expect(page.getByRole("option").filter({ hasText: "kmeansPredict(X: matrix, C: matrix)" })).toBeVisible();

@@ -57,7 +57,7 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
       onOutput?.(text);
     };
     const replied = untilAborted(earlier, signal).then(() => connection.send("run", own, signal, collect));
-    lastRun = Promise.allSettled([earlier, replied]);
+    lastRun = afterAll(earlier, replied);
     const reply = await replied;
     const files = Object.fromEntries((reply.kind === "answer" && reply.files) || []);
     return {
@@ -74,7 +74,7 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
     calibration = calibration.signal.aborted ? new AbortController() : calibration;
     const { signal } = calibration;
     const replied = lastRun.then(() => connection.send("calibrate", request("", {}), signal));
-    lastRun = Promise.allSettled([replied]);
+    lastRun = afterAll(replied);
     const reply = await replied;
     if (signal.aborted) return calibrate();
     if (reply.kind === "answer") rates = JSON.parse(reply.json).rates;
@@ -116,6 +116,11 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
 
 function mapValues<A, B>(record: Record<string, A>, change: (value: A) => B): Record<string, B> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
+}
+
+/** Without their values: each run would otherwise keep every earlier one's files and variables alive. */
+async function afterAll(...promises: Promise<unknown>[]): Promise<void> {
+  await Promise.allSettled(promises);
 }
 
 function untilAborted(promise: Promise<unknown>, signal?: AbortSignal): Promise<unknown> {
