@@ -151,5 +151,5 @@ test("500 cycles of run, stop and edit leave no more memory or workers", async (
   expect(late.workers).toBeLessThanOrEqual(early.workers);
   for (const key of ["engine", "nodes", "jsEventListeners"]) expect(late[key], key).toBeLessThan(1.05 * early[key]);
   // The browser is still compiling the page's code, and the editor's history and the layouts are filling their bounds.
-  expect(late.usedSize - early.usedSize).toBeLessThan(1.5e6);
+  expect(late.usedSize - early.usedSize).toBeLessThan(1e6);
 });
