@@ -5,7 +5,7 @@ import { serveSite } from "../tests/site.js";
 import { showWithMeans } from "./figures.js";
 import { inBrowser } from "./speed.js";
 
-const RUNS = 2;
+const RUNS = Number(process.env.RUNS ?? 2);
 
 /** build.sh has put both, and NumPy's wheel, in this folder. */
 export const serveRivals = () => serveSite({ folder: process.env.RIVALS });

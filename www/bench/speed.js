@@ -5,7 +5,7 @@ import { sameOutput } from "../tests/same-output.js";
 import { showWithMeans } from "./figures.js";
 import { runSystemDS } from "./systemds.js";
 
-const RUNS = 3;
+const RUNS = Number(process.env.RUNS ?? 3);
 
 function natively(source) {
   const start = performance.now();
