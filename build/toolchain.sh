@@ -96,7 +96,8 @@ need_browsers() {
   has geckodriver || need_crate geckodriver geckodriver 0.36.0
   export WASM_BINDGEN_TEST_WEBDRIVER_JSON="$CACHE/webdriver.json" WASM_BINDGEN_TEST_TIMEOUT=180
   FIREFOX="${FIREFOX:-$(first_of firefox firefox-esr)}"
-  export FIREFOX
+  GECKODRIVER="$(first_of geckodriver)"
+  export FIREFOX GECKODRIVER
   node www/tests/webdriver-settings.js >"$WASM_BINDGEN_TEST_WEBDRIVER_JSON"
 }
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
-import puppeteer from "puppeteer-core";
+import { startFirefox } from "./firefox.js";
 import {
   addFile,
   button,
@@ -163,31 +163,25 @@ test("a frame in another site runs, and Stop works there", async ({ page }) => {
   blog.close();
 });
 
-// Playwright drives only its own build of Firefox.
 test("Firefox opens a link, runs it on threads, and shares it back", async ({ page }) => {
   await open(page, site.url);
   await editor(page).fill("R = matrix(0, 400, 1)\nparfor (i in 1:400) for (j in 1:i * 10) R[i] = j\nprint(sum(R))");
   await button(page, "Parallel").click();
-  const firefox = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX });
+  const firefox = startFirefox();
   try {
-    const tab = await firefox.newPage();
-    const shows = (selector, text) =>
-      tab.waitForFunction(
-        (selector, text) => document.querySelector(selector)?.textContent.includes(text),
-        { timeout: 60_000 },
-        selector,
-        text,
-      );
-    await tab.goto(await share(page));
-    await shows(".tree", "parfor");
-    await tab.click(".toolbar .primary");
-    await shows(".output", "802000.0");
-    await shows(".tree", " workers");
-    await tab.click(".toolbar button:last-of-type");
-    const link = await (await tab.waitForSelector("dialog input")).evaluate((input) => input.value);
-    await open(page, link);
+    const read = (selector, property) =>
+      expect.poll(() => firefox.executeScript(`return document.querySelector("${selector}")?.${property} ?? ""`));
+    const click = (css) => firefox.findElement({ css }).click();
+    await firefox.get(await share(page));
+    await read(".tree", "textContent").toContain("parfor");
+    await click(".toolbar .primary");
+    await read(".output", "textContent").toContain("802000.0");
+    await read(".tree", "textContent").toContain(" workers");
+    await click(".toolbar button:last-of-type");
+    await read("dialog input", "value").toContain("#v");
+    await open(page, await firefox.findElement({ css: "dialog input" }).getAttribute("value"));
     await expect(page.locator(".timeline .iterations").first()).toBeVisible();
   } finally {
-    await firefox.close();
+    await firefox.quit();
   }
 });

@@ -28,7 +28,8 @@ const send = (message: FromCoordinator, transfer: Transferable[] = []): void => 
 
 let externals: Externals = {};
 let memory: WebAssembly.Memory;
-let hasPool = false;
+/** Firefox may collect a worker that nothing refers to. */
+const pool: Worker[] = [];
 let running: { id: number; job: Job } | undefined;
 let blobs = new Map<number, StoredFile>();
 let looking: ReturnType<typeof setInterval> | undefined;
@@ -55,6 +56,7 @@ function look(): void {
 
 function startPoolWorker(message: ToPoolWorker): Promise<void> {
   const worker = new Worker(new URL("./pool-worker.ts", import.meta.url), { type: "module" });
+  pool.push(worker);
   worker.onerror = () => send({ kind: "crashed", message: "a worker could not be loaded" });
   worker.postMessage(message);
   return new Promise((resolve) => {
@@ -72,7 +74,6 @@ async function start(workers: number): Promise<void> {
   handleFailures();
   await Promise.all(Array.from({ length: workers }, () => startPoolWorker({ module, memory, externals })));
   buildPool(workers);
-  hasPool = workers > 0;
   send({ kind: "ready" });
 }
 
@@ -109,7 +110,7 @@ async function handle(message: ToCoordinator): Promise<void> {
   if (job && (message.kind === "run" || message.kind === "calibrate")) {
     running = { id, job };
     looking = setInterval(look, OUTPUT_INTERVAL_MS);
-    job.run(hasPool);
+    job.run(pool.length > 0);
   } else if (job) {
     send({ kind: "answer", id, json: job.compile() });
     job.free();
