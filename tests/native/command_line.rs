@@ -154,3 +154,29 @@ fn an_interrupt_ends_a_long_operator_and_leaves_whole_files() {
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_export_leaves_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    // The copy of a pipe waits for as long as this test holds it open.
+    let pipe = folder.path().join("X.csv");
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let mut feeding = fs::OpenOptions::new().read(true).write(true).open(&pipe).unwrap();
+    std::thread::spawn(move || {
+        while std::io::Write::write_all(&mut feeding, &b"1\n".repeat(512)).is_ok() {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+    });
+    fs::write(folder.path().join("X.csv.mtd"), r#"{"data_type": "matrix", "format": "csv", "rows": 9, "cols": 1}"#)
+        .unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hopscotch"));
+    let mut child =
+        command.current_dir(&folder).args(["--export", "out", "-s", "print(sum(read(\"X.csv\")))"]).spawn().unwrap();
+    let entries = || fs::read_dir(folder.path()).unwrap().count();
+    while entries() == 2 && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!((child.wait().unwrap().code(), entries()), (Some(130), 2));
+}

@@ -1,12 +1,11 @@
 //! The native `Host`: real files, standard output and the system's clock.
 
-use crate::terminal;
+use crate::{staging, terminal};
 use hopscotch::data::memory;
 use hopscotch::host::{Bytes, Host};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -44,7 +43,7 @@ impl Host for Disk {
     }
 
     fn write(&self, path: &str, bytes: Bytes) -> io::Result<()> {
-        terminal::uninterrupted(|| replace_file(path, &bytes))
+        replace_file(path, &bytes)
     }
 
     fn progress(&self, iteration: u64, total: Option<u64>) {
@@ -70,7 +69,6 @@ impl Host for Disk {
     }
 }
 
-/// Writes beside the file and renames, so that no reader and no crash sees half of it.
 fn replace_file(path: &str, bytes: &[u8]) -> io::Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let existing = fs::metadata(&target).ok();
@@ -78,13 +76,8 @@ fn replace_file(path: &str, bytes: &[u8]) -> io::Result<()> {
         Some(existing) if existing.is_dir() => return Err(io::Error::other("it is a folder")),
         Some(existing) if existing.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
         // Renaming would replace a pipe or a device.
-        Some(existing) if !existing.is_file() => return fs::write(&target, bytes),
+        Some(existing) if !existing.is_file() => return terminal::uninterrupted(|| fs::write(&target, bytes)),
         _ => {}
     }
-    let folder = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut staged = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    existing.map_or(Ok(()), |existing| staged.as_file().set_permissions(existing.permissions()))?;
-    staged.write_all(bytes)?;
-    staged.persist(&target).map(drop).map_err(|failure| failure.error)
+    staging::put(&target, |staged| staging::create(staged, existing.map(|own| own.permissions()))?.write_all(bytes))
 }

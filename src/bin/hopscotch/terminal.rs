@@ -4,8 +4,9 @@ use hopscotch::data::{memory, text};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::{Duration, Instant};
+use tempfile::TempDir;
 
 /// As shells report a program that SIGINT ended.
 const INTERRUPTED: i32 = 130;
@@ -15,6 +16,7 @@ const TICK: Duration = Duration::from_millis(200);
 
 /// Held while something is being written, so that an interruption never leaves half of it.
 static WRITING: Mutex<()> = Mutex::new(());
+static UNFINISHED: Mutex<Vec<Weak<TempDir>>> = Mutex::new(Vec::new());
 static IS_ENDING: AtomicBool = AtomicBool::new(false);
 static LINE: OnceLock<ProgressBar> = OnceLock::new();
 /// How far the run has come. It says so only when asked, since many threads would otherwise write here all the time.
@@ -29,6 +31,7 @@ pub fn stop_on_interrupt() {
         let asked = Instant::now();
         let _writing = std::iter::repeat_with(|| WRITING.try_lock().map_err(|_| std::thread::yield_now()).ok())
             .find(|lock| lock.is_some() || asked.elapsed() > 3 * QUIET);
+        UNFINISHED.lock().unwrap().iter().filter_map(Weak::upgrade).for_each(|own| _ = std::fs::remove_dir_all(&*own));
         clear_progress();
         _ = writeln!(io::stderr(), "hopscotch: interrupted");
         std::process::exit(INTERRUPTED);
@@ -45,6 +48,16 @@ pub fn uninterrupted<T>(write: impl FnOnce() -> T) -> T {
         Some(line) => line.suspend(write),
         None => write(),
     }
+}
+
+/// An interruption ends the program without dropping anything, so it has to be told.
+pub fn remove_on_interrupt(make: impl FnOnce() -> io::Result<TempDir>) -> io::Result<Arc<TempDir>> {
+    uninterrupted(|| {
+        let (folder, mut unfinished) = (Arc::new(make()?), UNFINISHED.lock().unwrap());
+        unfinished.retain(|earlier| earlier.strong_count() > 0);
+        unfinished.push(Arc::downgrade(&folder));
+        Ok(folder)
+    })
 }
 
 pub fn note_loop(iteration: u64, total: Option<u64>) {
