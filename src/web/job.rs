@@ -5,7 +5,7 @@ use super::host::{BrowserHost, MAX_OUTPUT_BYTES, wake};
 use crate::cluster::Cluster;
 use crate::cost::Rates;
 use crate::data::{Scalar, Value};
-use crate::host::Bytes;
+use crate::host::{Bytes, normalize};
 use crate::optimize::Disabled;
 use crate::{Diagnostic, Options};
 use serde::{Deserialize, Serialize};
@@ -73,6 +73,8 @@ struct Task {
     source: String,
     options: Options,
     host: BrowserHost,
+    /// How the caller wrote each file's path.
+    spellings: BTreeMap<String, String>,
     answer: OnceLock<String>,
     variables: OnceLock<Vec<(Arc<str>, Value)>>,
 }
@@ -126,6 +128,7 @@ impl Job {
             source,
             options,
             host: BrowserHost::default(),
+            spellings: BTreeMap::new(),
             answer: OnceLock::new(),
             variables: OnceLock::new(),
         })))
@@ -133,7 +136,9 @@ impl Job {
 
     #[wasm_bindgen(js_name = addFile)]
     pub fn add_file(&mut self, path: &str, file: &StoredFile) {
-        Arc::get_mut(&mut self.0).expect("files come before the run").host.files.add(path, file.0.clone());
+        let task = Arc::get_mut(&mut self.0).expect("files come before the run");
+        task.host.files.add(path, file.0.clone());
+        task.spellings.insert(normalize(path), path.to_string());
     }
 
     pub fn compile(&self) -> String {
@@ -147,7 +152,9 @@ impl Job {
         }
         let compilation = crate::compile(SCRIPT_NAME, &self.0.source, &self.0.options, &self.0.host);
         if let Some(export) = (self.0.kind == Kind::Export).then(|| compilation.export()).flatten() {
-            return answer(!export.files.is_empty(), &export.diagnostics, "exported", (&export.files, &export.data));
+            let spelled = |path: &String| self.0.spellings.get(path).map(|given| (path.clone(), given));
+            let data: Vec<_> = export.data.iter().filter_map(spelled).collect();
+            return answer(!export.files.is_empty(), &export.diagnostics, "exported", (&export.files, data));
         }
         answer(compilation.program().is_some(), &compilation.diagnostics, "plan", compilation.plan())
     }

@@ -106,6 +106,15 @@ test("the engine keeps no earlier run's results alive", async ({ page }) => {
   expect(await page.evaluate(() => written.deref())).toBeUndefined();
 });
 
+test("an export has its data, however the paths were written", async ({ page }) => {
+  const { data } = await page.evaluate(() =>
+    engine.export('print(sum(read("a/b.csv", format="csv")) + sum(read("./c.csv", format="csv")))', {
+      files: { "./a//b.csv": "1", "a/../c.csv": "2", "unread.csv": "3" },
+    }),
+  );
+  expect(data).toEqual({ "a/b.csv": "1", "c.csv": "2" });
+});
+
 test("external functions are loaded by each worker", async ({ page }) => {
   const { stdout, diagnostics } = await page.evaluate(async () => {
     const module = "externals.js";

@@ -87,13 +87,10 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
 
   async function exportScript(source: string, options: Options = {}): Promise<Exported> {
     const reply = await connection.send("export", request(source, options), options.signal);
-    const { ok, diagnostics, exported } = { exported: null as [[string, string][], string[]] | null, ...read(reply) };
-    const given = Object.entries(options.files ?? {});
-    const data = given.flatMap(([path, content]) => {
-      const plain = path.replace(/^(\.\/)+/, "");
-      return exported?.[1].includes(plain) ? [[plain, content]] : [];
-    });
-    return { ok, diagnostics, files: Object.fromEntries(exported?.[0] ?? []), data: Object.fromEntries(data) };
+    // The texts by their paths, and the data's paths with their keys in `options.files`.
+    const { ok, diagnostics, exported } = { exported: [[], []] as Record<0 | 1, [string, string][]>, ...read(reply) };
+    const data = exported[1].map(([path, given]) => [path, options.files?.[given]]);
+    return { ok, diagnostics, files: Object.fromEntries(exported[0]), data: Object.fromEntries(data) };
   }
 
   async function library<T>(file: string, otherwise: T): Promise<T> {
