@@ -42,6 +42,9 @@ pub fn define(all: &mut Registry) {
     )
     .shape(|[x, v, weights]| {
         let inner = product(x.shape(), v.shape().require(Shape::column(None), "`v`")?)?;
+        if weights.is_given() {
+            ops::get("*").check(&[weights, &inner.into()])?;
+        }
         weights.shape().require(inner, "`w`").map(|_| Shape::column(x.cols()))
     })
     .cost(|inputs, _| {

@@ -49,7 +49,10 @@ fn product_chain(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
     }
     let [a, b] = dag.matches_unshared(right, "*")?;
     let (v, weights) = vector_of(b).map(|v| (v, a)).or(vector_of(a).map(|v| (v, b)))?;
-    (dag.dims(weights)? == (dag.dims(x)?.0, 1)).then(|| dag.add("productChain", &[x, v, weights]))
+    // Only the right operand of `*` can be repeated, so weights on the left need no known length.
+    let (rows, own) = (dag.dims(x)?.0, dag.info(weights));
+    let fits = own.rows() == Some(rows) || own.rows().is_none() && weights == a && rows > 1;
+    (own.is_matrix() && own.cols() == Some(1) && fits).then(|| dag.add("productChain", &[x, v, weights]))
 }
 
 fn gram(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {

@@ -40,3 +40,21 @@ fn on_dense_inputs_and_on_those_that_turn_out_sparse() {
         }
     }
 }
+
+#[test]
+fn a_product_chain_takes_weights_whose_length_only_the_run_reveals() {
+    let with_weights = |length: &str| {
+        let script = format!(
+            "X = matrix(seq(1, 12), 4, 3); v = seq(1, 3); w = matrix(2, {length}, 1)\nprint(max(t(X) %*% (w * (X %*% v))))"
+        );
+        ["recompile-blocks,recompile-on-entry", "all"]
+            .map(|disabled| TestHost::default().run(&script, &without(disabled), 2))
+    };
+    let [fused, plain] = with_weights("sum(seq(1, 4) > 0)");
+    assert!(fused.outcome.profile.operators.iter().any(|own| own.name == "productChain"));
+    assert_eq!([fused.output(), plain.output()], ["3000.0\n"; 2]);
+    for wrong in ["sum(seq(1, 5) > 0)", "sum(seq(1, 4) > 3)"] {
+        let [fused, plain] = with_weights(wrong).map(|ran| ran.error().unwrap().message.clone());
+        assert_eq!(fused, plain);
+    }
+}
