@@ -10,7 +10,7 @@ pub const RULES: &[Rule] = &[
     Rule {
         name: "fuse-cellwise",
         doc: "Cell-wise operators, and an aggregate of them, take one pass over memory together.",
-        roots: ROOTS,
+        roots: &[],
         apply: cellwise,
     },
     Rule {
@@ -19,14 +19,6 @@ pub const RULES: &[Rule] = &[
         roots: &["%*%"],
         apply: rowwise,
     },
-];
-
-#[rustfmt::skip]
-const ROOTS: &[&str] = &[
-    "+", "-", "*", "/", "^", "%%", "%/%", "<", "<=", ">", ">=", "==", "!=", "&", "|", "xor", "min", "max", "!", "negate",
-    "abs", "sign", "round", "floor", "ceil", "sqrt", "exp", "log", "tanh", "sin", "cos", "tan", "asin", "acos", "atan",
-    "sinh", "cosh", "is.nan", "is.infinite", "bitwAnd", "bitwOr", "bitwXor", "bitwShiftL", "bitwShiftR",
-    "sum", "mean", "rowSums", "rowMeans", "rowMins", "rowMaxs", "colSums", "colMeans", "colMins", "colMaxs",
 ];
 
 /// What it takes to read a formula and lay out its steps, each time it runs.

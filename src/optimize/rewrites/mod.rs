@@ -29,7 +29,7 @@ pub struct Rule {
     pub name: &'static str,
     /// Also the reason in its decisions.
     pub doc: &'static str,
-    /// The primitives at which it is tried.
+    /// The primitives at which it is tried. With none, it is tried at all of them.
     roots: &'static [&'static str],
     /// Gives the node that stands for the root. It adds no node unless it succeeds.
     apply: fn(&mut Rewriter<'_, '_>, NodeId) -> Option<NodeId>,

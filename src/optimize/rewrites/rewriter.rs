@@ -1,5 +1,6 @@
 //! Rebuilds a DAG node by node, offering each to the rules, and gives rules their vocabulary.
 
+use super::formulas::{aggregate, word};
 use super::{Phase, Rule, rules};
 use crate::analysis::sizes::infer;
 use crate::data::Scalar;
@@ -7,6 +8,7 @@ use crate::ir::{Dag, Function, Node, NodeId, Op, Origin, VarId, each_block, each
 use crate::ops::{self, Info, Shape};
 use crate::optimize::passes::Context;
 use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
 
 pub struct Rewriter<'a, 'c> {
     dag: Dag,
@@ -26,17 +28,22 @@ pub struct Rewriter<'a, 'c> {
     detail: Option<String>,
 }
 
+type RulesByRoot = FxHashMap<&'static str, Vec<&'static Rule>>;
+
+static BY_ROOT: LazyLock<[RulesByRoot; 2]> = LazyLock::new(|| {
+    [Phase::Simplify, Phase::Fuse].map(|phase| {
+        let tried_at = |name| rules(phase).filter(|rule| rule.roots.is_empty() || rule.roots.contains(&name)).collect();
+        ops::all().iter().map(|primitive| (primitive.name, tried_at(primitive.name))).collect()
+    })
+});
+
 pub fn run(phase: Phase, function: &mut Function, context: &mut Context<'_>) -> bool {
-    let mut by_root = FxHashMap::<&str, Vec<&Rule>>::default();
-    for rule in rules(phase).filter(|rule| !context.disabled.contains(rule.name)) {
-        rule.roots.iter().for_each(|root| by_root.entry(root).or_default().push(rule));
-    }
-    let (fills, mut changed) = (fills(function), false);
+    let (by_root, fills, mut changed) = (&BY_ROOT[phase as usize], fills(function), false);
     each_block_mut(&mut function.body, &mut |block| {
         let has_candidates = block.dag.nodes.iter().any(|node| {
             !node.info.is_scalar() && !node.op.is_leaf() || node.op.read().is_some() && !node.info.is_scalar()
         });
-        if let Some(rewritten) = has_candidates.then(|| rewrite(&block.dag, &by_root, &fills, context)).flatten() {
+        if let Some(rewritten) = has_candidates.then(|| rewrite(&block.dag, by_root, &fills, context)).flatten() {
             let original = std::mem::replace(&mut block.dag, rewritten);
             block.unfused = (phase == Phase::Fuse).then(|| Box::new(original));
             changed = true;
@@ -67,12 +74,7 @@ fn fills(function: &Function) -> FxHashMap<VarId, f64> {
     fills.into_iter().filter_map(|(variable, fill)| Some((variable, fill?))).collect()
 }
 
-fn rewrite(
-    old: &Dag,
-    by_root: &FxHashMap<&str, Vec<&Rule>>,
-    fills: &FxHashMap<VarId, f64>,
-    context: &mut Context<'_>,
-) -> Option<Dag> {
+fn rewrite(old: &Dag, by_root: &RulesByRoot, fills: &FxHashMap<VarId, f64>, context: &mut Context<'_>) -> Option<Dag> {
     let (dag, origin) = (
         Dag { nodes: Vec::with_capacity(old.nodes.len()), writes: old.writes.clone(), outputs: old.outputs.clone() },
         old.nodes.first()?.origin.clone(),
@@ -97,11 +99,11 @@ fn rewrite(
         .for_each(|input| feeds_product[input.index()] = true);
     let mut feeds_formula = vec![false; old.nodes.len()];
     for node in &old.nodes {
-        let is_cellwise = super::formulas::word(node, |input| old.nodes[input].info.is_given()).is_some();
+        let is_given = |input: NodeId| old.nodes[input].info.is_given();
+        let (is_cellwise, is_aggregate) = (word(node, is_given).is_some(), aggregate(node, is_given).is_some());
         let is_chain = node.is("%*%") && old.nodes[node.inputs[0]].is("t") && node.info.cols() == Some(1);
         for &input in &node.inputs {
-            feeds_formula[input.index()] |= super::formulas::aggregate(node, |input| old.nodes[input].info.is_given())
-                .is_some()
+            feeds_formula[input.index()] |= is_aggregate
                 || is_chain
                 || is_cellwise && old.nodes[input].info.shape().dims() == node.info.shape().dims();
         }
@@ -142,9 +144,9 @@ impl Rewriter<'_, '_> {
     }
 
     fn offer(&mut self, root: NodeId, rules: &[&Rule]) -> Option<NodeId> {
-        self.origin = self.dag.nodes[root].origin.clone();
         let (rule, new) = rules.iter().find_map(|rule| {
-            self.context.log.pass = rule.name;
+            (!self.context.disabled.contains(rule.name)).then_some(())?;
+            (self.origin, self.context.log.pass) = (self.dag.nodes[root].origin.clone(), rule.name);
             Some((rule, (rule.apply)(self, root)?))
         })?;
         let what = self.detail.take().unwrap_or_else(|| format!("rewrote `{}`", self.dag.nodes[root].op.name()));
@@ -176,8 +178,8 @@ impl Rewriter<'_, '_> {
         &self.node(id).info
     }
 
-    pub fn input_infos(&self, node: &Node) -> smallvec::SmallVec<[&Info; 4]> {
-        node.inputs.iter().map(|&input| self.info(input)).collect()
+    pub fn input_infos(&self, node: &Node) -> smallvec::SmallVec<[&Info; 8]> {
+        self.dag.input_infos(node)
     }
 
     /// The rows and columns of a matrix, if both are known.
