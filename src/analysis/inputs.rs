@@ -3,7 +3,7 @@
 use crate::data::{Kind, Value};
 use crate::formats;
 use crate::host::Host;
-use crate::ir::{Op, Program, each_block};
+use crate::ir::{Op, Program};
 use crate::ops::{self, Info, Shape};
 use rustc_hash::FxHashMap;
 use std::sync::Mutex;
@@ -28,8 +28,7 @@ impl<'h> Inputs<'h> {
 
     /// `program` has had its constants propagated.
     pub fn of(program: &Program, host: &'h dyn Host) -> Inputs<'h> {
-        let dags = program.functions.iter().flat_map(|function| each_block(&function.body)).map(|block| &block.dag);
-        let written = dags.flat_map(|dag| {
+        let written = program.dags().flat_map(|dag| {
             dag.nodes.iter().filter_map(move |node| match &node.op {
                 Op::External(external) if !external.function.as_ref().is_some_and(|function| function.pure) => {
                     Some(None)

@@ -1,7 +1,7 @@
 //! Where distributed inputs would be kept in the executors' memory, so that they are not computed or read again.
 //!
-//! One pass puts a checkpoint after each large read, and before each loop for what it only reads. A second
-//! removes those whose value is overwritten, or done with, before anything could use it again.
+//! A checkpoint goes after each large read, and before each loop for what it only reads. It is marked as
+//! removed if its value is overwritten, or done with, before anything could use it again.
 
 use super::placement::{METADATA, footprint};
 use super::{Cluster, size};

@@ -1,7 +1,7 @@
 //! What in a script SystemDS 3.4.0 is known to treat differently. `docs/compatibility.md` has the whole story.
 
 use super::visit::{Part, parts_of, parts_of_script};
-use crate::ir::{Program, each_block};
+use crate::ir::Program;
 use crate::ops;
 use crate::resolve::{Script, Sources, is_replaced};
 use crate::syntax::tree::{Call, Expr, ExprKind, For, FunctionBody, Sequence, Statement, StatementKind, Subscript};
@@ -183,7 +183,7 @@ pub fn in_program(program: &Program, sources: &Sources<'_>) -> Vec<Problem> {
             differs(site.origin.span, format_args!("has its own {}, which fails or gives other answers", file.name))
         }));
     }
-    for dag in program.functions.iter().flat_map(|function| each_block(&function.body)).map(|block| &block.dag) {
+    for dag in program.dags() {
         let uses = dag.use_counts();
         for (node, uses) in dag.nodes.iter().zip(uses).filter(|(node, _)| !sources.in_library(node.origin.span)) {
             let span = node.origin.span;

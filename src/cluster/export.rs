@@ -6,7 +6,7 @@ use crate::compiler::Compiler;
 use crate::diagnostic::Diagnostic;
 use crate::formats;
 use crate::host::normalize;
-use crate::ir::{Dag, Node, Program, each_block};
+use crate::ir::{Dag, Node, Program};
 use crate::resolve::Script;
 use crate::syntax::Problem;
 use crate::syntax::tree::{FunctionBody, Statement, StatementKind};
@@ -39,9 +39,10 @@ pub(crate) fn export(compiler: &Compiler<'_>, optimized: &Program, cluster: &Clu
     exporter.problems.extend(
         compiler.checked_main().0.iter().flat_map(|(program, _)| differences::in_program(program, &compiler.sources)),
     );
-    let dags = || optimized.functions.iter().flat_map(|function| each_block(&function.body)).map(|block| &block.dag);
     let uses = |name| {
-        dags().flat_map(move |dag| dag.nodes.iter().filter(move |node| node.is(name)).map(move |node| (dag, node)))
+        optimized
+            .dags()
+            .flat_map(move |dag| dag.nodes.iter().filter(move |node| node.is(name)).map(move |node| (dag, node)))
     };
     let written: Vec<String> =
         uses("write").filter_map(|(dag, node)| dag.nodes[node.inputs[1]].info.text().map(normalize)).collect();

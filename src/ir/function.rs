@@ -1,6 +1,6 @@
 //! Functions, their variables, and whole programs.
 
-use super::{Block, Node, Op, each_block, each_block_mut, index_type};
+use super::{Block, Dag, Node, Op, each_block, each_block_mut, index_type};
 use crate::data::{Kind, Result, ScalarType, Value, fault};
 use crate::ops::Info;
 use crate::syntax::Span;
@@ -201,6 +201,10 @@ impl Program {
 
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = FunctionId> + use<> {
         (0..self.functions.len()).map(FunctionId::new)
+    }
+
+    pub fn dags(&self) -> impl Iterator<Item = &Dag> {
+        self.functions.iter().flat_map(|function| each_block(&function.body)).map(|block| &block.dag)
     }
 
     pub fn result_count(&self, op: &Op) -> usize {

@@ -92,9 +92,10 @@ fn script(request: &Request, name: &str, text: &str, host: &Disk) -> u8 {
     let compile_seconds = (host.now() - started) as f64 / 1e9;
     complain(&compilation.diagnostics, &compilation);
     let Some(program) = compilation.program() else { return SCRIPT_ERROR };
+    let plan = std::cell::LazyCell::new(|| compilation.plan().expect("it compiled"));
     match request.explain {
         _ if request.action == Action::PlanJson => {
-            return show(host, &(serde_json::to_string(&compilation.plan()).expect("a plan is plain data") + "\n"));
+            return show(host, &(serde_json::to_string(&*plan).expect("a plan is plain data") + "\n"));
         }
         Some(Explain::Hops | Explain::RecompileHops) => {
             host.print(&format!("# Plan\n{}\n", hopscotch::ir::text::program(program)))
@@ -104,13 +105,11 @@ fn script(request: &Request, name: &str, text: &str, host: &Disk) -> u8 {
         }
         None => {}
     }
-    request
-        .explain
-        .and_then(|_| compilation.plan())
-        .into_iter()
-        .for_each(|plan| host.print(&report::explanation(&plan)));
-    if let Some(forecast) = request.forecast.then(|| compilation.plan()?.forecast).flatten() {
-        host.print(&report::forecast(&forecast));
+    if request.explain.is_some() {
+        host.print(&report::explanation(&plan));
+    }
+    if let Some(forecast) = request.forecast.then(|| plan.forecast.as_ref()).flatten() {
+        host.print(&report::forecast(forecast));
     }
     if request.action == Action::Export {
         return save_export(request, &compilation);
@@ -123,7 +122,7 @@ fn script(request: &Request, name: &str, text: &str, host: &Disk) -> u8 {
     if let Some(level @ (Explain::RecompileHops | Explain::RecompileRuntime)) = request.explain {
         host.print(&report::recompilations(&outcome.profile, level == Explain::RecompileRuntime));
     }
-    if let Some((count, plan)) = request.stats.and_then(|count| Some((count, compilation.plan()?))) {
+    if let Some(count) = request.stats {
         host.print(&report::statistics(&outcome.profile, &plan, compile_seconds, count));
     }
     if outcome.ok { 0 } else { SCRIPT_ERROR }

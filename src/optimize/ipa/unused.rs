@@ -2,7 +2,7 @@
 
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::liveness;
-use crate::ir::{Dag, FunctionId, MAIN, NodeId, Op, Origin, each_block, each_block_mut};
+use crate::ir::{Dag, FunctionId, MAIN, NodeId, Op, Origin, each_block_mut};
 use crate::optimize::driver::Optimizer;
 use crate::optimize::passes::{Pass, Run};
 
@@ -74,7 +74,7 @@ fn retain<T>(items: &mut Vec<T>, kept: &[bool]) -> Vec<T> {
 fn used_results(optimizer: &Optimizer<'_>) -> Vec<Option<Vec<bool>>> {
     let functions = &optimizer.program.functions;
     let mut used = vec![None; functions.len()];
-    for dag in functions.iter().flat_map(|function| each_block(&function.body)).map(|block| &block.dag) {
+    for dag in optimizer.program.dags() {
         for (node, uses) in dag.nodes.iter().zip(dag.use_counts()) {
             let (call, position) = if let Op::Result(position) = node.op {
                 (&dag.nodes[node.inputs[0]], Some(position))
