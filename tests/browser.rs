@@ -70,8 +70,22 @@ async fn the_simd_product_agrees_with_sums_of_cells() {
           print(sum(A %*% B != C) + sum(t(t(B) %*% t(A)) != C) + sum(t(B) %*% B != t(B) %*% (B + 1) - t(colSums(B))))
         }
         check(2, 2, 2) check(5, 1, 7) check(67, 259, 13) check(130, 515, 70) check(3, 5000, 9)
- check(40, 300, 251) check(7, 9, 200)";
+        check(40, 300, 251) check(7, 9, 200)";
     assert_eq!(run(script).await.1, "0.0\n".repeat(7));
+}
+
+#[wasm_bindgen_test]
+async fn products_with_a_vector_agree_with_sums_of_cells() {
+    let script = "wrong = 0; heights = matrix(\"1 3 4 67 9001\", 5, 1)
+        for (size in 1:5) for (n in 1:26) {
+          m = as.scalar(heights[size]); X = round(rand(rows=m, cols=n, min=-9, max=9, seed=1))
+          v = seq(1, n) - 3; w = seq(1, m) %% 7; Xv = rowSums(X * t(v))
+          wrong = wrong + sum(t(X) %*% (w * (X %*% v)) != t(colSums(X * (w * Xv))))
+          while (FALSE) {}
+          wrong = wrong + sum(X %*% v != Xv) + sum(t(w) %*% X != colSums(X * w))
+        }
+        print(wrong)";
+    assert_eq!(run(script).await.1, "0.0\n");
 }
 
 #[wasm_bindgen_test]

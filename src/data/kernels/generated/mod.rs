@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 pub mod formula;
+pub mod rows;
 pub mod tile;
 
 use std::cell::RefCell;
@@ -52,6 +53,12 @@ impl Kernel {
         Some(Kernel { slot, _thread: std::marker::PhantomData })
     }
 
+    /// Tells `write` whether to use a fused multiply-add. Some browsers refuse a module that merely holds one.
+    fn load_with_fma(integers: u32, vectors: u32, write: impl Fn(&mut InstructionSink<'_>, bool)) -> Kernel {
+        let with = |fused| Kernel::load(integers, vectors, |code| write(code, fused));
+        with(true).or_else(|| with(false)).expect("plain SIMD is what this very code runs on")
+    }
+
     /// # Safety
     /// The arguments must be those that the code was written for, and cover all memory that it touches.
     unsafe fn call(&self, arguments: &[usize]) {
@@ -71,11 +78,13 @@ fn at(offset: u32) -> MemArg {
     MemArg { offset: offset.into(), align: 0, target: MemArgTarget::Memory(0), ordering: None }
 }
 
-/// The idioms that both kinds of kernel use.
+/// The idioms that the kernels share.
 trait Idioms {
     fn argument(&mut self, position: u32) -> &mut Self;
     /// Adds what is on the stack to a local.
     fn add_to(&mut self, local: u32) -> &mut Self;
+    /// Adds the product of the two vectors on the stack to a local.
+    fn add_product_to(&mut self, local: u32, fused: bool) -> &mut Self;
     /// Closes a loop that runs as many times as the local says.
     fn count_down(&mut self, local: u32) -> &mut Self;
     /// Two doubles, or only the first.
@@ -91,6 +100,13 @@ impl Idioms for InstructionSink<'_> {
 
     fn add_to(&mut self, local: u32) -> &mut Self {
         self.local_get(local).i32_add().local_set(local)
+    }
+
+    fn add_product_to(&mut self, local: u32, fused: bool) -> &mut Self {
+        match fused {
+            true => self.local_get(local).f64x2_relaxed_madd().local_set(local),
+            false => self.f64x2_mul().local_get(local).f64x2_add().local_set(local),
+        }
     }
 
     fn count_down(&mut self, local: u32) -> &mut Self {

@@ -1,5 +1,4 @@
 //! The heart of the dense product: it keeps a tile of the result in registers along the inner dimension.
-//! It is generated because a module that merely holds a fused multiply-add is refused by some browsers.
 
 use super::{Idioms, Kernel, at};
 use faer::MatRef;
@@ -93,8 +92,7 @@ const DEPTH: u32 = 8;
 const PANELS: u32 = 9;
 
 fn load(rows: u32, cols: u32) -> Kernel {
-    let with = |fused| Kernel::load(11, 13, |code| write(code, rows, cols, fused));
-    with(true).or_else(|| with(false)).expect("plain SIMD is what this very code runs on")
+    Kernel::load_with_fma(11, 13, |code, fused| write(code, rows, cols, fused))
 }
 
 fn write(code: &mut InstructionSink<'_>, rows: u32, cols: u32, fused: bool) {
@@ -119,12 +117,7 @@ fn write(code: &mut InstructionSink<'_>, rows: u32, cols: u32, fused: bool) {
     for row in 0..rows {
         code.local_get(left(row)).v128_load64_splat(at(0)).local_set(factor).local_get(left_step).add_to(left(row));
         for (pair, _) in pairs() {
-            code.local_get(factor).local_get(right_pair(pair));
-            match fused {
-                true => code.local_get(sum(row, pair)).f64x2_relaxed_madd(),
-                false => code.f64x2_mul().local_get(sum(row, pair)).f64x2_add(),
-            };
-            code.local_set(sum(row, pair));
+            code.local_get(factor).local_get(right_pair(pair)).add_product_to(sum(row, pair), fused);
         }
     }
     code.local_get(right_step).add_to(right).count_down(steps);

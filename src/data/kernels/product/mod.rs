@@ -4,6 +4,8 @@
 mod native;
 #[cfg(target_arch = "wasm32")]
 mod packed;
+#[cfg(not(target_arch = "wasm32"))]
+mod rows;
 mod sampled;
 mod sparse;
 mod transposed;
@@ -13,6 +15,8 @@ pub use sampled::{cells_at, product_at, scatter};
 pub use transposed::{gram, left_transposed, right_transposed};
 pub use vector::{chain, dense_chain};
 
+#[cfg(target_arch = "wasm32")]
+use super::generated::rows;
 #[cfg(not(target_arch = "wasm32"))]
 use native::{add_gram, add_product};
 #[cfg(target_arch = "wasm32")]

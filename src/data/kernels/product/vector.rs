@@ -2,14 +2,13 @@
 //! side by side: that keeps more reads under way than one stretch would, and neighbouring rows would
 //! confuse the processor's prefetching.
 
-use super::row_of;
+use super::rows;
 use super::transposed::sum_over_rows;
 use crate::data::kernels::chunks;
 use crate::data::kernels::summation::add_scaled;
 use crate::data::{Dense, Matrix, Result};
 use faer::MatRef;
 use std::ops::Range;
-use wide::f64x2;
 
 const STRETCHES: usize = 4;
 /// In a chain, this much of each stretch waits in the cache for its second use.
@@ -39,43 +38,16 @@ fn divide(matrix: Rows<'_>, rows: Range<usize>) -> (Stretches<'_, STRETCHES>, St
 
 /// Values for the rows are listed stretch by stretch.
 impl<const N: usize> Stretches<'_, N> {
-    #[inline(always)]
-    fn across(&self, offset: usize) -> [&[f64]; N] {
-        std::array::from_fn(|at| row_of(self.matrix, self.first + offset + at * self.apart))
+    fn each(&self) -> [Rows<'_>; N] {
+        std::array::from_fn(|at| self.matrix.subrows(self.first + at * self.apart, self.count))
     }
 
-    #[inline(never)]
     fn multiply(self, vector: &[f64], out: &mut [f64]) {
-        let (pairs, odd) = vector.as_chunks::<2>();
-        for offset in 0..self.count {
-            let rows = self.across(offset);
-            let (row_pairs, mut sums) = (rows.map(|row| &row.as_chunks::<2>().0[..pairs.len()]), [f64x2::ZERO; N]);
-            for (col, &pair) in pairs.iter().enumerate() {
-                (0..N).for_each(|at| sums[at] += f64x2::from_array(row_pairs[at][col]) * f64x2::from_array(pair));
-            }
-            for (at, [even, uneven]) in sums.map(f64x2::to_array).into_iter().enumerate() {
-                let last = odd.first().map_or(0.0, |value| value * rows[at][vector.len() - 1]);
-                out[at * self.count + offset] = even + uneven + last;
-            }
-        }
+        rows::multiply(self.each(), vector, out);
     }
 
-    #[inline(never)]
     fn add_scaled(self, factors: &[f64], sum: &mut [f64]) {
-        let (pairs, odd) = sum.as_chunks_mut::<2>();
-        for offset in 0..self.count {
-            let (rows, factors) =
-                (self.across(offset), std::array::from_fn::<_, N, _>(|at| factors[at * self.count + offset]));
-            let (row_pairs, scales) =
-                (rows.map(|row| &row.as_chunks::<2>().0[..pairs.len()]), factors.map(f64x2::splat));
-            for (col, pair) in pairs.iter_mut().enumerate() {
-                let term = |at: usize| scales[at] * f64x2::from_array(row_pairs[at][col]);
-                *pair = (f64x2::from_array(*pair) + (1..N).fold(term(0), |sum, at| sum + term(at))).to_array();
-            }
-            if let Some(last) = odd.first_mut() {
-                *last += (0..N).fold(0.0, |sum, at| sum + factors[at] * rows[at][2 * pairs.len()]);
-            }
-        }
+        rows::add_scaled(self.each(), factors, sum);
     }
 
     fn add_chain(self, vector: &[f64], f: &mut Factors<'_>, sum: &mut [f64]) {
