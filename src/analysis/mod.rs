@@ -2,6 +2,7 @@
 
 pub mod call_graph;
 pub mod check;
+pub mod columns;
 mod dependence;
 pub mod effects;
 pub mod inputs;

@@ -1,10 +1,10 @@
 //! A matrix that stores every cell, row by row.
 
-use super::kernels::chunks;
+use super::kernels::{chunks, transpose};
 use super::{Matrix, Result, memory};
 use faer::MatRef;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Debug)]
 pub struct Dense {
@@ -18,6 +18,15 @@ enum Cells {
     Own(Vec<f64>),
     /// Those of another dense matrix, from this position on. They are copied before they change.
     Borrowed(Arc<Matrix>, usize),
+    /// For as long as a loop uses only whole columns.
+    ByColumns(Box<ByColumns>),
+}
+
+#[derive(Clone, Debug)]
+struct ByColumns {
+    transposed: Arc<Matrix>,
+    /// Made if something reads the cells in another way after all.
+    by_rows: OnceLock<Vec<f64>>,
 }
 
 impl Dense {
@@ -95,6 +104,39 @@ impl Dense {
         matches!(self.cells, Cells::Borrowed(..))
     }
 
+    /// The transpose of this matrix, without moving a cell.
+    pub fn by_columns(transposed: Dense) -> Dense {
+        let (rows, cols) = (transposed.cols, transposed.rows);
+        let stored = ByColumns { transposed: Arc::new(transposed.into()), by_rows: OnceLock::new() };
+        Dense { rows, cols, cells: Cells::ByColumns(Box::new(stored)) }
+    }
+
+    /// The transpose, if that is what is stored.
+    pub fn stored_transpose(&self) -> Option<&Arc<Matrix>> {
+        if let Cells::ByColumns(stored) = &self.cells { Some(&stored.transposed) } else { None }
+    }
+
+    pub fn into_transposed(self) -> Result<Dense> {
+        match self.cells {
+            Cells::ByColumns(stored) => stored.transposed.into_dense(),
+            _ => Arc::new(transpose::transpose(Arc::new(self.into()))?).into_dense(),
+        }
+    }
+
+    /// With cells of its own, row by row.
+    pub fn into_own(self) -> Result<Dense> {
+        match self.cells {
+            Cells::Own(_) => Ok(self),
+            Cells::Borrowed(..) => self.try_clone(),
+            Cells::ByColumns(stored) => Arc::new(transpose::transpose(stored.transposed)?).into_dense(),
+        }
+    }
+
+    #[inline]
+    pub fn has_own_rows(&self) -> bool {
+        matches!(self.cells, Cells::Own(_))
+    }
+
     /// Adds rows below.
     pub fn append(&mut self, part: &Dense) -> Result<()> {
         memory::grow(self.own_cells(), part.cells().len())?;
@@ -115,13 +157,22 @@ impl Dense {
     pub fn cells(&self) -> &[f64] {
         match &self.cells {
             Cells::Own(cells) => cells,
-            Cells::Borrowed(owner, first) => self.part_of(owner, *first),
+            _ => self.foreign_cells(),
         }
     }
 
     #[inline(never)]
-    fn part_of<'a>(&self, owner: &'a Matrix, first: usize) -> &'a [f64] {
-        &owner.stored()[first..][..self.rows * self.cols]
+    fn foreign_cells(&self) -> &[f64] {
+        match &self.cells {
+            Cells::Own(cells) => cells,
+            Cells::Borrowed(owner, first) => &owner.stored()[*first..][..self.rows * self.cols],
+            // On this thread alone: one that waited for others could take up a job that needs these very cells.
+            Cells::ByColumns(stored) => stored.by_rows.get_or_init(|| {
+                let mut cells = vec![0.0; self.rows * self.cols];
+                transpose::copy_columns(stored.transposed.stored(), self.rows, 0, &mut cells);
+                cells
+            }),
+        }
     }
 
     #[inline]
@@ -131,7 +182,7 @@ impl Dense {
 
     #[inline]
     fn own_cells(&mut self) -> &mut Vec<f64> {
-        if self.is_borrowed() {
+        if !self.has_own_rows() {
             self.cells = Cells::Own(self.cells().to_vec());
         }
         let Cells::Own(cells) = &mut self.cells else { unreachable!("just copied") };
@@ -157,7 +208,10 @@ impl Dense {
     /// The same cells in the same order, under other dimensions.
     pub fn reshaped(self, rows: usize, cols: usize) -> Dense {
         assert_eq!(self.cells().len() as u64, rows as u64 * cols as u64);
-        Dense { rows, cols, ..self }
+        match self.cells {
+            Cells::ByColumns(_) => Dense::new(rows, cols, self.cells().to_vec()),
+            _ => Dense { rows, cols, ..self },
+        }
     }
 
     pub fn view(&self) -> MatRef<'_, f64> {

@@ -82,6 +82,22 @@ impl Matrix {
         matches!(self, Matrix::Dense(dense) if dense.is_borrowed())
     }
 
+    /// The transpose, if that is what is stored.
+    pub fn stored_transpose(&self) -> Option<&Arc<Matrix>> {
+        if let Matrix::Dense(dense) = self { dense.stored_transpose() } else { None }
+    }
+
+    /// Whether its memory can be overwritten as it is: nothing else holds it.
+    #[inline]
+    pub fn is_spare(self: &Arc<Matrix>) -> bool {
+        Arc::strong_count(self) == 1 && !matches!(&**self, Matrix::Dense(dense) if !dense.has_own_rows())
+    }
+
+    /// Leaves an empty matrix in its place.
+    pub fn take(shared: &mut Arc<Matrix>) -> Arc<Matrix> {
+        std::mem::replace(shared, Arc::new(Dense::column(Vec::new()).into()))
+    }
+
     /// The values that are stored: every other cell is zero.
     pub fn stored(&self) -> &[f64] {
         match self {
@@ -167,8 +183,7 @@ impl Matrix {
     /// The dense cells to overwrite: these very ones when nobody else holds the matrix.
     pub fn into_dense(self: Arc<Matrix>) -> Result<Dense> {
         match Arc::try_unwrap(self) {
-            Ok(Matrix::Dense(dense)) if !dense.is_borrowed() => Ok(dense),
-            Ok(Matrix::Dense(dense)) => dense.try_clone(),
+            Ok(Matrix::Dense(dense)) => dense.into_own(),
             Ok(Matrix::Sparse(sparse)) => sparse.to_dense(),
             Err(shared) => match &*shared {
                 Matrix::Dense(dense) => dense.try_clone(),
@@ -188,10 +203,8 @@ impl Matrix {
 
     /// `Arc::make_mut`, failing cleanly when a dense copy does not fit.
     pub fn make_mut(shared: &mut Arc<Matrix>) -> Result<&mut Matrix> {
-        if let Matrix::Dense(dense) = &**shared
-            && (Arc::strong_count(shared) > 1 || dense.is_borrowed())
-        {
-            *shared = Arc::new(dense.try_clone()?.into());
+        if !shared.is_sparse() && !shared.is_spare() {
+            *shared = Arc::new(Matrix::take(shared).into_dense()?.into());
         }
         Ok(Arc::make_mut(shared))
     }

@@ -84,11 +84,24 @@ pub enum Instruction {
         output: Slot,
         general: Box<Application<Operator>>,
     },
-    /// Reads or writes one cell of a dense matrix directly. On anything else, falls back to the operator.
-    ReadCell(Box<Application<Operator>>),
-    WriteCell(Box<Application<Operator>>),
+    /// Likewise for one cell, given the matrix, the row and the column.
+    ReadCell {
+        inputs: [Operand; 3],
+        output: Slot,
+        general: Box<Application<Operator>>,
+    },
+    /// Given the value, the row and the column.
+    WriteCell {
+        matrix: Slot,
+        inputs: [Operand; 3],
+        general: Box<Application<Operator>>,
+    },
     /// An `ifelse`: directly, between scalars of one type.
-    Choose(Box<Application<Operator>>),
+    Choose {
+        inputs: [Operand; 3],
+        output: Slot,
+        general: Box<Application<Operator>>,
+    },
     Apply(Box<Application<Operator>>),
     /// An `assign` to the parfor result in this slot.
     Patch(Box<Application<Slot>>),
@@ -100,6 +113,10 @@ pub enum Instruction {
     Rows(Box<Application<Operator>>),
     /// After such a loop: copies any rows that a variable still borrows.
     OwnRows,
+    /// Before a `cbind`, in a loop that uses only whole columns of the matrix. It then grows in place.
+    StoreByColumns(Slot),
+    /// After such a loop.
+    StoreByRows(Slot),
     Call(Box<Application<FunctionId>>),
     /// Whether it gives a list.
     Eval(Box<Application<bool>>),
@@ -200,16 +217,18 @@ impl Code {
             let text = match instruction {
                 Instruction::Unary { general, .. }
                 | Instruction::Binary { general, .. }
-                | Instruction::ReadCell(general)
-                | Instruction::WriteCell(general)
+                | Instruction::ReadCell { general, .. }
+                | Instruction::WriteCell { general, .. }
                 | Instruction::Peek(_, general)
-                | Instruction::Choose(general)
+                | Instruction::Choose { general, .. }
                 | Instruction::Columns(general)
                 | Instruction::Apply(general) => {
                     apply(general.target.primitive.name, &general.inputs, &general.outputs)
                 }
                 Instruction::Rows(rows) => apply("borrow", &rows.inputs, &rows.outputs),
                 Instruction::OwnRows => "copy borrowed rows".to_string(),
+                Instruction::StoreByColumns(own) => format!("store {} by columns", slot(own)),
+                Instruction::StoreByRows(own) => format!("store {} by rows", slot(own)),
                 Instruction::Patch(patch) => apply("patch", &patch.inputs, &patch.outputs),
                 Instruction::Call(call) => {
                     apply(&format!("call {}", program.functions[call.target].name), &call.inputs, &call.outputs)

@@ -6,6 +6,7 @@ use super::profile::Recorder;
 use super::recompile::Recompilable;
 use super::region::Region;
 use super::slots::lower_dag;
+use crate::analysis::columns::used_by_columns;
 use crate::data::Value;
 use crate::ir::{
     Block, Control, Function, Loop, Moment, Need, Origin, Program, RegionKind, VarId, Variable, written_in,
@@ -24,6 +25,9 @@ pub struct Lowering<'a> {
     /// The variables that the innermost loop holds throughout and never writes, and whether it borrows from one.
     steady: FixedBitSet,
     borrows: bool,
+    /// The variables that an enclosing loop uses only by columns, and those of them that may be stored so by now.
+    by_columns: FixedBitSet,
+    turned: FixedBitSet,
 }
 
 /// Needs liveness.
@@ -62,6 +66,8 @@ impl<'a> Lowering<'a> {
             region_variables: OnceCell::new(),
             steady: FixedBitSet::new(),
             borrows: false,
+            by_columns: FixedBitSet::new(),
+            turned: FixedBitSet::new(),
             code: Code { slot_count: function.variables.len(), ..Code::default() },
         }
     }
@@ -81,6 +87,15 @@ impl<'a> Lowering<'a> {
     pub fn lends(&mut self, source: Slot) -> bool {
         self.borrows |= self.steady.contains(source as usize);
         self.steady.contains(source as usize)
+    }
+
+    /// Whether this slot's matrix may be stored by columns. If so, it is put back after the loop.
+    pub fn turns(&mut self, slot: Slot) -> bool {
+        let turns = self.by_columns.contains(slot as usize);
+        if turns {
+            self.turned.grow_and_insert(slot as usize);
+        }
+        turns
     }
 
     /// Points an earlier jump at the next instruction.
@@ -164,17 +179,31 @@ impl<'a> Lowering<'a> {
     fn block(&mut self, block: &Block) {
         let live = [&block.live.before, &block.live.after];
         let region = block.recompile_on_entry.then(|| self.begin_region(RegionKind::Loop, vec![block.clone()], live));
-        let outer = block
-            .is_loop()
-            .then(|| (std::mem::replace(&mut self.steady, steady_in(block)), std::mem::take(&mut self.borrows)));
-        self.general_block(block);
-        if let Some(outer) = outer {
-            if self.borrows && block.parallel().is_none() {
-                self.emit(Instruction::OwnRows, &block.origin);
-            }
-            (self.steady, self.borrows) = outer;
+        if block.is_loop() {
+            self.repeated(block)
+        } else {
+            self.general_block(block)
         }
         region.into_iter().for_each(|start| self.land(start));
+    }
+
+    /// Within a loop, matrices may be held in ways that suit it.
+    fn repeated(&mut self, block: &Block) {
+        let outer = (
+            std::mem::replace(&mut self.steady, steady_in(block)),
+            std::mem::take(&mut self.borrows),
+            self.by_columns.clone(),
+        );
+        self.by_columns.union_with(&used_by_columns(block, self.function.variables.len()));
+        self.general_block(block);
+        if self.borrows && block.parallel().is_none() {
+            self.emit(Instruction::OwnRows, &block.origin);
+        }
+        (self.steady, self.borrows, self.by_columns) = outer;
+        for slot in self.turned.difference(&self.by_columns).collect::<Vec<_>>() {
+            self.turned.remove(slot);
+            self.emit(Instruction::StoreByRows(slot as Slot), &block.origin);
+        }
     }
 
     fn general_block(&mut self, block: &Block) {
@@ -259,8 +288,9 @@ impl<'a> Lowering<'a> {
             .filter(|variable| options.results.iter().all(|result| result.0 != *variable));
         let mut given = block.live.after_dag.clone();
         given.insert(header.variable.index());
+        let region = self.region(&block.origin, header.body.clone(), [&given, &block.live.after_dag]);
         let parfor = Parfor {
-            model: Model::new(self.region(&block.origin, header.body.clone(), [&given, &block.live.after_dag]), header),
+            model: Model::new(region, header, |slot| self.turns(slot)),
             profile: self.recorder.parfor(&block.origin),
             range: range(header, outputs),
             sizes: [outputs[3], outputs[4]],

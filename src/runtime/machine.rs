@@ -2,6 +2,7 @@
 //! overflow the host's.
 
 use super::code::{Application, Code, Instruction, Operand, Operator, Range, Slot};
+use super::direct::{self, Stop};
 use super::output::Sink;
 use super::parfor::WorkerState;
 use super::site::Site;
@@ -11,7 +12,6 @@ use crate::data::{Fault, Scalar, Value, ensure, fault};
 use crate::ir::{FunctionId, Iterations, MAIN, Origin};
 use crate::syntax::{Problem, Span};
 use smallvec::SmallVec;
-use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 /// Scalar loops and calls look for a cancellation this seldom.
@@ -161,42 +161,44 @@ impl<'r> Machine<'r> {
     fn run_code(&mut self, mut frame: Frame<'r, '_>) -> Result<(Transfer<'r>, usize), Halt> {
         let wait = |wait, position| Ok((Transfer::Pause(Pause::Wait(wait)), position));
         loop {
-            let instruction = &frame.code.instructions[frame.position];
-            frame.position += 1;
-            match instruction {
-                Instruction::Unary { op, input, output, general } => match self.peek(&frame, *input) {
-                    Value::Scalar(x) if let Ok(result) = op.on_scalar(x) => {
-                        self.set(&frame, *output, Value::Scalar(result))
+            let slots = &mut self.slots[frame.base..];
+            let instruction =
+                match direct::run(frame.code, frame.position, slots, &mut self.loops, &mut self.until_poll) {
+                    Stop::Poll(position) => return Ok((Transfer::Poll, position)),
+                    Stop::At(position) => {
+                        frame.position = position + 1;
+                        &frame.code.instructions[position]
                     }
-                    _ => self.apply(&frame, general)?,
-                },
+                };
+            match instruction {
                 Instruction::Binary { op, inputs: [a, b], output, general } => {
                     match (self.peek(&frame, *a), self.peek(&frame, *b)) {
-                        (Value::Scalar(a), Value::Scalar(b)) if let Some(result) = op.on_plain_numbers(a, b) => {
-                            self.set(&frame, *output, Value::Scalar(result))
-                        }
                         (Value::Scalar(a), Value::Scalar(b)) if let Ok(result) = op.on_scalars(a, b) => {
                             self.set(&frame, *output, Value::Scalar(result))
                         }
                         _ => self.apply(&frame, general)?,
                     }
                 }
-                Instruction::ReadCell(general) if self.read_cell(&frame, general).is_some() => {}
-                Instruction::WriteCell(general) if self.write_cell(&frame, general).is_some() => {}
-                Instruction::Choose(general) if self.choose(&frame, general).is_some() => {}
                 Instruction::Columns(general) if self.read_columns(&frame, general).is_some() => {}
                 Instruction::Rows(general) if self.borrow_rows(&frame, general).is_some() => {}
                 Instruction::OwnRows => self.slots[frame.base..]
                     .iter_mut()
                     .try_for_each(Value::own_its_cells)
                     .map_err(|fault| self.fail(&frame, fault))?,
+                Instruction::StoreByColumns(slot) => {
+                    self.store_by_columns(&frame, *slot).map_err(|fault| self.fail(&frame, fault))?
+                }
+                Instruction::StoreByRows(slot) => {
+                    self.store_by_rows(&frame, *slot).map_err(|fault| self.fail(&frame, fault))?
+                }
                 Instruction::Peek(slot, general) if self.peek_in_place(&frame, *slot, general)? => {}
-                Instruction::ReadCell(application)
-                | Instruction::Choose(application)
+                Instruction::ReadCell { general: application, .. }
+                | Instruction::Unary { general: application, .. }
+                | Instruction::Choose { general: application, .. }
                 | Instruction::Columns(application)
                 | Instruction::Rows(application)
                 | Instruction::Peek(_, application)
-                | Instruction::WriteCell(application)
+                | Instruction::WriteCell { general: application, .. }
                 | Instruction::Apply(application) => self.apply(&frame, application)?,
                 Instruction::Patch(application) => self.patch(&frame, application)?,
                 Instruction::Call(application) => {
@@ -218,7 +220,7 @@ impl<'r> Machine<'r> {
                 Instruction::IsSet { variable, output } => {
                     self.set(&frame, *output, self.peek(&frame, Operand::Shared(*variable)).is_set().into())
                 }
-                Instruction::Jump(target) => frame.position = *target,
+                Instruction::Jump(_) | Instruction::Repeat(_) => unreachable!("they are always direct"),
                 Instruction::JumpUnless { test, target } => match self.peek(&frame, *test).boolean() {
                     Ok(true) => {}
                     Ok(false) => frame.position = *target,
@@ -230,30 +232,14 @@ impl<'r> Machine<'r> {
                     }
                 },
                 Instruction::EnterWhile => self.loops.push(LoopState { started: 1, iterations: None }),
-                Instruction::Repeat(test) => {
-                    self.loops.last_mut().expect("inside a loop").started += 1;
-                    frame.position = *test;
-                    if self.is_time_to_poll() {
-                        return Ok((Transfer::Poll, frame.position));
-                    }
-                }
                 Instruction::EnterFor(range) => {
                     let iterations = Some(self.iterations(&frame, range)?);
                     self.loops.push(LoopState { started: 0, iterations });
                 }
-                Instruction::Next { counter, body } => {
-                    let state = self.loops.last_mut().expect("inside a loop");
-                    if let Some(iterations) =
-                        state.iterations.as_ref().filter(|iterations| state.started < iterations.count)
-                    {
-                        let value = Value::Scalar(iterations.value(state.started));
-                        state.started += 1;
-                        self.set(&frame, *counter, value);
-                        frame.position = *body;
-                        if self.is_time_to_poll() {
-                            return Ok((Transfer::Poll, frame.position));
-                        }
-                    }
+                // The body has left something other than a number in the counter.
+                Instruction::Next { counter, .. } => {
+                    self.set(&frame, *counter, Value::Unset);
+                    frame.position -= 1;
                 }
                 Instruction::LeaveLoop => _ = self.loops.pop(),
                 Instruction::Parfor(parfor) => self.parfor(&frame, parfor)?,
@@ -311,15 +297,9 @@ impl<'r> Machine<'r> {
         operands.iter().map(|&operand| self.fetch(frame, operand)).collect()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn set(&mut self, frame: &Frame<'r, '_>, slot: Slot, value: Value) {
-        // With no call that could drop either value, a number goes straight from registers to its slot.
-        let value = ManuallyDrop::new(value);
-        let slot = &mut self.slots[frame.base + slot as usize];
-        if !matches!(slot, Value::Unset | Value::Scalar(Scalar::Boolean(_) | Scalar::Integer(_) | Scalar::Double(_))) {
-            *slot = Value::Unset;
-        }
-        std::mem::forget(std::mem::replace(slot, ManuallyDrop::into_inner(value)));
+        self.slots[frame.base + slot as usize] = value;
     }
 
     pub fn set_all(
@@ -338,13 +318,8 @@ impl<'r> Machine<'r> {
     /// Says whether it is time to offer the thread to an earlier task.
     #[inline]
     pub fn poll(&mut self) -> Result<bool, Halt> {
-        if self.is_time_to_poll() { self.poll_now() } else { Ok(false) }
-    }
-
-    #[inline]
-    fn is_time_to_poll(&mut self) -> bool {
         self.until_poll -= 1;
-        self.until_poll == 0
+        if self.until_poll == 0 { self.poll_now() } else { Ok(false) }
     }
 
     fn poll_now(&mut self) -> Result<bool, Halt> {

@@ -1,8 +1,9 @@
 //! Runs a program: lowers it to instructions over numbered slots, and steps through them.
 
 mod calls;
-mod cells;
 mod code;
+mod direct;
+mod layout;
 mod lower;
 mod machine;
 mod output;

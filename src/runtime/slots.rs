@@ -2,6 +2,7 @@
 
 use super::code::{Application, Instruction, Operand, Operator, Slot};
 use super::lower::Lowering;
+use crate::analysis::columns::takes_columns;
 use crate::data::Value;
 use crate::ir::{Block, Dag, Moment, Need, Node, NodeId, Op, Origin, Stall, VarId};
 use crate::ops::{Info, Role};
@@ -200,14 +201,18 @@ impl Allocation<'_, '_> {
     fn operator(&mut self, id: NodeId, node: &Node) -> Instruction {
         let primitive = node.op.primitive().expect("the caller matched it");
         let promised = (node.is("read") && node.info != Info::Any).then(|| node.info.clone());
-        let general = self.application(
+        let mut general = self.application(
             id,
             Operator { primitive, counter: self.lowering.recorder.counter(&node.origin, primitive.name), promised },
         );
         let is_given = |position: usize| self.dag.nodes[node.inputs[position]].info.is_given();
         match (primitive.role, &*general.inputs, &*general.outputs) {
             _ if let Op::Peek { variable, .. } = node.op => Instruction::Peek(slot(variable), general),
-            _ if node.is("index") && !is_given(1) && is_given(3) => Instruction::Columns(general),
+            _ if takes_columns(self.dag, node) => Instruction::Columns(general),
+            (_, &[Operand::Take(first), ..], _) if node.is("cbind") && self.lowering.turns(first) => {
+                self.lowering.emit(Instruction::StoreByColumns(first), &node.origin);
+                Instruction::Apply(general)
+            }
             (_, &[Operand::Shared(source), ..], [Some(_)])
                 if node.is("index")
                     && is_given(1)
@@ -217,12 +222,24 @@ impl Allocation<'_, '_> {
             {
                 Instruction::Rows(general)
             }
-            (Role::ReadCell, _, [Some(_)]) => Instruction::ReadCell(general),
-            (Role::Assign, _, [Some(_)]) if self.dag.nodes[node.inputs[1]].info.is_scalar() => {
-                Instruction::WriteCell(general)
+            (Role::ReadCell, &[matrix @ Operand::Shared(_), row, col], &[Some(output)]) => {
+                Instruction::ReadCell { inputs: [matrix, row, col], output, general }
+            }
+            (Role::Assign, &[Operand::Take(matrix), value, row, _, col, _], &[Some(output)])
+                if self.dag.nodes[node.inputs[1]].info.is_scalar() && !is_given(3) && !is_given(5) =>
+            {
+                if output == matrix {
+                    return Instruction::WriteCell { matrix, inputs: [value, row, col], general };
+                }
+                // The result's slot may be an operand's, so the matrix moves there only afterwards.
+                general.outputs[0] = Some(matrix);
+                self.lowering.emit(Instruction::WriteCell { matrix, inputs: [value, row, col], general }, &node.origin);
+                Instruction::Move { from: Operand::Take(matrix), to: output }
             }
             _ if node.info.is_matrix() => Instruction::Apply(general),
-            (Role::Choose, _, [Some(_)]) => Instruction::Choose(general),
+            (Role::Choose, &[test, then, otherwise], &[Some(output)]) => {
+                Instruction::Choose { inputs: [test, then, otherwise], output, general }
+            }
             (Role::Unary(op), &[input], &[Some(output)]) => Instruction::Unary { op, input, output, general },
             (Role::Binary(op), &[a, b], &[Some(output)]) => Instruction::Binary { op, inputs: [a, b], output, general },
             _ => Instruction::Apply(general),

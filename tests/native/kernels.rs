@@ -1,7 +1,10 @@
 //! The kernels that trade a plain algorithm for a quick one, each beside the plain one.
 
 use crate::support::*;
+use hopscotch::data::Dense;
 use hopscotch::data::kernels::elementary::{exp, log, tanh};
+use hopscotch::data::kernels::transpose::transpose;
+use std::sync::Arc;
 
 #[test]
 fn exp_log_and_tanh_stay_beside_the_standard_library() {
@@ -61,10 +64,7 @@ fn borrowed_rows_act_as_copies() {
         }
         X[9, 1] = 0
         print(sum(X) + \" \" + sum(B) + \" \" + sum(K) + \" \" + sum(as.matrix(L[9])) + \" \" + total)";
-    let options = hopscotch::Options::default();
-    let host = TestHost::default();
-    let compilation = hopscotch::compile("main.dml", script, &options, &host);
-    assert!(hopscotch::runtime::instructions_text(compilation.program().unwrap()).contains("borrow(X"));
+    assert!(instructions(script).contains("borrow(X"));
     assert_eq!(run(script).output(), "7998799.0 4077398.0 1360200.0 1360200.0 5437599.0\n");
 }
 
@@ -76,4 +76,63 @@ fn appending_in_place_leaves_an_alias_alone() {
           print(sum(A != W) + sum(kept != W[1:39, ]))
         }";
     assert_eq!(run(script).output(), "0.0\n0.0\n");
+}
+
+#[test]
+fn a_large_matrix_is_transposed_in_its_own_memory() {
+    for (rows, cols) in [(2048, 2048), (2051, 2049), (41_953, 101), (2_100_001, 2), (32_768, 128), (131, 33_001)] {
+        for (rows, cols) in [(rows, cols), (cols, rows)] {
+            let numbered = Dense::new(rows, cols, (0..rows * cols).map(|at| at as f64).collect());
+            let memory = numbered.cells().as_ptr();
+            let turned = transpose(Arc::new(numbered.into())).unwrap();
+            assert_eq!((turned.dims(), turned.stored().as_ptr()), ((cols, rows), memory));
+            let is_right = |(at, &value): (usize, &f64)| value == (at % rows * cols + at / rows) as f64;
+            assert!(turned.stored().iter().enumerate().all(is_right), "{rows} x {cols}");
+        }
+    }
+}
+
+#[test]
+fn columns_appended_in_a_loop_act_as_if_copied() {
+    let start = "W = matrix(seq(1, 30000), 1000, 30); A = W[, 1:10]; other = 0
+        half = function(Matrix[Double] M) return (Matrix[Double] H) { while (FALSE) {} H = M / 2 }\n";
+    // Each with whether `A` is stored by columns meanwhile.
+    for (is_turned, appending) in [
+        (true, "for (i in 11:30) A = cbind(A, W[, i])"),
+        (true, "kept = A; for (i in 11:30) A = cbind(A, W[, i]); other = sum(kept != W[, 1:10])"),
+        (
+            true,
+            "while (ncol(A) < 30) A = cbind(A, A[, ncol(A)] + 1, A[, ncol(A) - 1:ncol(A)] + 3, A[, 1] + ncol(A) + 3)",
+        ),
+        (
+            true,
+            "for (i in 0:3) { for (j in 1:5) A = cbind(A, W[, 10 + 5 * i + j]); other = other + sum(A != W[, 1:ncol(A)]) }",
+        ),
+        (true, "for (i in 11:30) { A = cbind(A, W[, i]); if (i == 20) A = W[, 1:20] }"),
+        (
+            true,
+            "for (i in 11:30) { A = cbind(A, W[, i]); B = cbind(A, W[, 1]); other = other + sum(B[, i] != W[, i]) }",
+        ),
+        (
+            true,
+            "for (i in 11:30) { A = cbind(A, W[, i]); R = matrix(0, i, 1)
+            parfor (j in 1:i, par=2) R[j] = sum(A[, j] != W[, j])
+            other = other + sum(R) }",
+        ),
+        (false, "for (i in 11:30) { A = cbind(A, W[, i]); A[1, 1] = 1 }"),
+        (false, "for (i in 11:30) { if (i == 20) kept = A; A = cbind(A, W[, i]) } other = sum(kept != W[, 1:19])"),
+        (false, "for (i in 11:30) A = cbind(half(A) * 2, W[, i])"),
+    ] {
+        let script =
+            format!("{start}{appending}\nA[2, 2] = 32; print(sum(A != W) + sum(t(A) %*% W != t(W) %*% W) + other)");
+        assert_eq!(instructions(&script).contains("store A by columns"), is_turned, "{appending}");
+        assert_eq!(run(&script).output(), "0.0\n", "{appending}");
+    }
+    let sparse_part = "for (i in 1:2) A = cbind(A, matrix(0, 1000, 900)); print(sum(A) == sum(W[, 1:10]))";
+    assert_eq!(run(&format!("{start}{sparse_part}")).output(), "TRUE\n");
+}
+
+fn instructions(script: &str) -> String {
+    let (options, host) = (hopscotch::Options::default(), TestHost::default());
+    hopscotch::runtime::instructions_text(hopscotch::compile("main.dml", script, &options, &host).program().unwrap())
 }

@@ -131,6 +131,20 @@ fn choices(script: &str, options: &Options, threads: usize) -> Vec<String> {
 }
 
 #[test]
+fn a_large_input_is_laid_out_in_place_unless_its_rows_are_needed() {
+    for (before, read, is_in_place) in [("", "0", true), ("Y = X", "0", false), ("", "sum(X[i, ]) * 0", false)] {
+        let script = format!(
+            "X = matrix(seq(1, 4400000), 44000, 100); Y = X[1, ]; R = matrix(0, 100, 1); while (FALSE) {{}} {before}
+            parfor (i in 1:100) R[i] = sum(X[, i]) + sum(X[, 1]) + {read}
+            X[1, 1] = 1; print(sum(R - sum(X[, 1]) != t(colSums(X))) + sum(X[1, ] != Y[1, ]) + sum(X[2, ]))"
+        );
+        let choices = choices(&script, &without("hoist-invariants"), 2);
+        assert_eq!(choices.iter().any(|choice| choice.contains("by columns, in place")), is_in_place, "{choices:#?}");
+        assert_eq!(run(&script).output(), "15050.0\n");
+    }
+}
+
+#[test]
 fn the_optimizer_says_what_it_chose_and_why() {
     let start = "X = rand(rows=600, cols=300, seed=1); R = matrix(0, 300, 1)\n";
     let heavy = "R[i] = max(X %*% t(X) + i)";

@@ -6,13 +6,13 @@ use crate::data::{Cell, CellType, Column, Frame, Result, Scalar, cell_text};
 /// A frame of booleans. Against a missing cell, a comparison holds only when both are missing.
 pub fn compare(op: BinaryOp, left: &Frame, right: &Frame) -> Result<Frame> {
     let holds = |a: &Scalar, b: &Scalar| match a.as_text().or(b.as_text()) {
-        Some(_) => op.holds_for(cell_text(a).cmp(&cell_text(b))),
+        Some(_) => op.compare(cell_text(a), cell_text(b)) == Some(true.into()),
         None => op.on_scalars(a, b) == Ok(true.into()),
     };
     Frame::from_fn(left.rows(), &vec![CellType::Boolean; left.cols()], |row, col| {
         Some(Scalar::Boolean(match (left.get(row, col), right.get(row, col)) {
             (Some(a), Some(b)) => holds(a, b),
-            (None, None) => op.holds_for(std::cmp::Ordering::Equal),
+            (None, None) => op.compare((), ()) == Some(true.into()),
             _ => op == BinaryOp::NotEqual,
         }))
     })

@@ -2,7 +2,8 @@
 
 use super::arithmetic::{maximum, minimum};
 use super::summation::{self, Sum};
-use super::{chunks, moments, reorganize};
+use super::transpose::transpose_sparse;
+use super::{chunks, moments};
 use crate::data::{Dense, Matrix, Result};
 use std::ops::Range;
 use wide::f64x4;
@@ -96,9 +97,7 @@ impl Aggregate {
                 sparse.columns().iter().zip(sparse.values()).for_each(|(&col, &value)| sums[col as usize].add(value));
                 Ok(Dense::new(1, cols, sums.into_iter().map(Sum::value).collect()))
             }
-            Matrix::Sparse(sparse) => {
-                Ok(self.of_rows(&Matrix::Sparse(reorganize::transpose_sparse(sparse)?))?.reshaped(1, cols))
-            }
+            Matrix::Sparse(sparse) => Ok(self.of_rows(&Matrix::Sparse(transpose_sparse(sparse)?))?.reshaped(1, cols)),
             Matrix::Dense(dense) => Ok(self.of_streamed_columns((rows, cols), &stream(dense))),
         }
     }

@@ -66,7 +66,7 @@ pub fn map(matrix: Arc<Matrix>, transform: Transform<'_>) -> Result<Matrix> {
 /// so that the block is still in the cache when it is updated.
 fn overwrite(matrix: Arc<Matrix>, update: &(dyn Fn(usize, &mut [f64]) + Sync)) -> Result<Dense> {
     let (rows, cols) = matrix.dims();
-    if let (Matrix::Dense(source), false) = (&*matrix, owned(&matrix)) {
+    if let (Matrix::Dense(source), false) = (&*matrix, matrix.is_spare()) {
         return Dense::from_blocks((rows, cols), cols, Some(source.cells()), update);
     }
     let mut result = matrix.into_dense()?;
@@ -84,7 +84,7 @@ pub fn binary(op: BinaryOp, left: Arc<Matrix>, right: Arc<Matrix>) -> Result<Mat
     if let Some(pattern) = sparse_pattern(op, &left, &right) {
         return sparse_binary(op, pattern, left, right)?.settle();
     }
-    let swapped = same_shape && !right.is_sparse() && (left.is_sparse() || owned(&right) && !owned(&left));
+    let swapped = same_shape && !right.is_sparse() && (left.is_sparse() || right.is_spare() && !left.is_spare());
     let (target, other) = if swapped { (right, left) } else { (left, right) };
     let other = if same_shape { other } else { densified(other)? };
     let result = overwrite(target, &|first, cells| match &*other {
@@ -110,10 +110,6 @@ pub fn binary(op: BinaryOp, left: Arc<Matrix>, right: Arc<Matrix>) -> Result<Mat
         }
     });
     Ok(result?.into())
-}
-
-fn owned(matrix: &Arc<Matrix>) -> bool {
-    Arc::strong_count(matrix) == 1 && !matrix.is_borrowed()
 }
 
 fn densified(matrix: Arc<Matrix>) -> Result<Arc<Matrix>> {

@@ -1,7 +1,8 @@
 //! Factorizations and linear systems, mostly on faer.
 
 use super::summation::{add_scaled, dot};
-use super::{chunks, product, reorganize};
+use super::transpose::transpose_dense;
+use super::{chunks, product};
 use crate::data::{Dense, Result, ensure, fault, reserved};
 use faer::linalg::solvers::{DenseSolveCore, Eigen, PartialPivLu, Solve};
 use faer::{MatRef, Par, Side};
@@ -102,7 +103,7 @@ pub fn cholesky(matrix: &Dense) -> Result<Dense> {
 /// `[H, R]`: a Householder vector in each column of `H`, scaled as SystemDS scales them.
 pub fn qr(matrix: &Dense) -> Result<[Dense; 2]> {
     let (rows, cols) = (matrix.rows(), matrix.cols());
-    let (mut columns, mut reflectors) = (reorganize::transpose_dense(matrix)?, Dense::zeros(cols, rows)?);
+    let (mut columns, mut reflectors) = (transpose_dense(matrix)?, Dense::zeros(cols, rows)?);
     for at in 0..rows.min(cols) {
         let (column, reflector) = (&mut columns.row_mut(at)[at..], &mut reflectors.row_mut(at)[at..]);
         let length = dot(column, column).sqrt() * if column[0] > 0.0 { 1.0 } else { -1.0 };
@@ -121,7 +122,7 @@ pub fn qr(matrix: &Dense) -> Result<[Dense; 2]> {
             }
         });
     }
-    Ok([reorganize::transpose_dense(&reflectors)?, reorganize::transpose_dense(&columns)?])
+    Ok([transpose_dense(&reflectors)?, transpose_dense(&columns)?])
 }
 
 /// For each column, the sign that makes its first largest cell positive. A vector's sign is

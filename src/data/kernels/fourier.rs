@@ -1,6 +1,6 @@
 //! Fast Fourier transforms of lengths that are powers of two. A signal is `[real, imaginary]`.
 
-use super::reorganize::transpose_dense;
+use super::transpose::transpose_dense;
 use crate::data::{Dense, Result};
 use std::f64::consts::TAU;
 

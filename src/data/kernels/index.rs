@@ -1,5 +1,6 @@
 //! Reading and overwriting a rectangle of a matrix.
 
+use super::transpose::transpose;
 use crate::data::{Dense, Matrix, Region, Result, Sparse};
 
 /// The largest sparse matrix that frequent updates may turn dense.
@@ -9,6 +10,9 @@ pub fn slice(matrix: &Matrix, region: &Region) -> Result<Matrix> {
     let (rows, cols) = region.dims();
     let (top, left) = (region.rows.start, region.cols.start);
     match matrix {
+        _ if let Some(transposed) = matrix.stored_transpose() => {
+            transpose(slice(transposed, &Region { rows: region.cols.clone(), cols: region.rows.clone() })?.into())
+        }
         Matrix::Dense(dense) if cols == 1 => {
             Ok(Dense::column(region.rows.clone().map(|row| dense.get(row, left)).collect()).into())
         }

@@ -29,3 +29,4 @@ mod scalars;
 pub mod select;
 pub mod summation;
 pub mod table;
+pub mod transpose;

@@ -1,42 +1,8 @@
-//! Moving cells without changing them: transposing, reshaping, binding, diagonals and triangles.
+//! Moving cells without changing them: reshaping, binding, diagonals and triangles.
 
-use super::{assemble, chunks};
+use super::transpose::transpose;
 use crate::data::{Dense, Matrix, Result, Sparse};
 use std::sync::Arc;
-
-/// The side of the squares in which a transpose works, so that both matrices stay in the cache.
-const TILE: usize = 32;
-
-pub fn transpose(matrix: Arc<Matrix>) -> Result<Matrix> {
-    let (rows, cols) = matrix.dims();
-    match &*matrix {
-        _ if rows == 1 || cols == 1 => Ok(matrix.into_dense()?.reshaped(cols, rows).into()),
-        Matrix::Dense(dense) => Ok(transpose_dense(dense)?.into()),
-        Matrix::Sparse(sparse) => transpose_sparse(sparse)?.settle(),
-    }
-}
-
-pub fn transpose_dense(matrix: &Dense) -> Result<Dense> {
-    let (rows, cols) = (matrix.rows(), matrix.cols());
-    let mut result = Dense::zeros(cols, rows)?;
-    let band = if matrix.cells().len() < 1 << 16 { cols } else { TILE };
-    chunks::for_blocks(result.cells_mut(), rows, band, &|first, block| {
-        for top in (0..rows).step_by(TILE) {
-            let height = TILE.min(rows - top);
-            for (offset, out) in block.chunks_exact_mut(rows).enumerate() {
-                let column = matrix.cells()[top * cols + first + offset..].iter().step_by(cols);
-                out[top..top + height].iter_mut().zip(column).for_each(|(out, value)| *out = *value);
-            }
-        }
-    });
-    Ok(result)
-}
-
-pub fn transpose_sparse(matrix: &Sparse) -> Result<Sparse> {
-    let flipped = |row| matrix.entries(row).map(move |(col, value)| (col, row, value));
-    let sources = (matrix.rows(), matrix.values().len() / matrix.rows().max(1));
-    assemble::sparse((matrix.cols(), matrix.rows()), sources, |rows| rows.flat_map(flipped), |_, new| new)
-}
 
 /// Reads and writes the cells by row, or both by column.
 pub fn reshape(matrix: Arc<Matrix>, rows: usize, cols: usize, by_row: bool) -> Result<Matrix> {
@@ -111,6 +77,15 @@ pub fn bind_columns(parts: &[&Matrix]) -> Result<Matrix> {
         placed().for_each(|(left, part)| part.copy_row(row, &mut out[left..left + part.cols()]));
     });
     Ok(result?.into())
+}
+
+/// `bind_columns`, for a first part that is stored by columns. A loop of appends is then linear.
+pub fn append_columns(first: Dense, others: &[Arc<Matrix>]) -> Result<Matrix> {
+    let mut transposed = first.into_transposed()?;
+    for part in others {
+        transposed.append(&*transpose(part.clone())?.dense()?)?;
+    }
+    Ok(Dense::by_columns(transposed).into())
 }
 
 /// Row `r` of the result is row `source(r)` of `matrix`.

@@ -2,7 +2,6 @@
 
 use super::arithmetic::{BinaryOp, UnaryOp, maximum, minimum};
 use crate::data::{Result, Scalar, ScalarType, ensure, fault};
-use std::cmp::Ordering;
 
 /// A string longer than this is a runaway loop, and would soon exhaust a browser tab.
 const MAX_TEXT_BYTES: usize = 1 << 29;
@@ -34,8 +33,15 @@ impl BinaryOp {
                     Add => Some(a.wrapping_add(b).into()),
                     Subtract => Some(a.wrapping_sub(b).into()),
                     Multiply => Some(a.wrapping_mul(b).into()),
+                    Remainder if b > 0 => Some((a % b).into()),
+                    IntegerDivide if b > 0 => Some((a / b).into()),
+                    Min => Some(a.min(b).into()),
+                    Max => Some(a.max(b).into()),
                     _ => self.compare(a, b),
                 };
+            }
+            (&Scalar::Boolean(a), &Scalar::Boolean(b)) if matches!(self, And | Or) => {
+                return Some(if self == And { a & b } else { a | b }.into());
             }
             (&Scalar::Double(a), &Scalar::Double(b)) => (a, b),
             (&Scalar::Double(a), &Scalar::Integer(b)) => (a, b as f64),
@@ -53,8 +59,9 @@ impl BinaryOp {
         }
     }
 
+    /// `None` unless this is a comparison.
     #[inline(always)]
-    fn compare<T: PartialOrd>(self, a: T, b: T) -> Option<Scalar> {
+    pub fn compare<T: PartialOrd>(self, a: T, b: T) -> Option<Scalar> {
         Some(Scalar::Boolean(match self {
             BinaryOp::Less => a < b,
             BinaryOp::LessOrEqual => a <= b,
@@ -116,12 +123,6 @@ impl BinaryOp {
         joined.extend([a.as_str(), b.as_str()]);
         Ok(joined.into())
     }
-
-    /// Whether this comparison holds for operands in the given order.
-    #[inline]
-    pub fn holds_for(self, ordering: Ordering) -> bool {
-        self.apply(f64::from(ordering as i8), 0.0) != 0.0
-    }
 }
 
 impl UnaryOp {
@@ -132,6 +133,12 @@ impl UnaryOp {
             UnaryOp::Negate | UnaryOp::Abs if matches!(operand, None | Some(ScalarType::Integer)) => operand,
             _ => Some(ScalarType::Double),
         }
+    }
+
+    /// `on_scalar`, where it gives a number without fail.
+    #[inline(never)]
+    pub fn on_plain_number(self, operand: &Scalar) -> Option<Scalar> {
+        operand.as_text().is_none().then(|| self.on_scalar(operand).ok())?
     }
 
     #[inline]

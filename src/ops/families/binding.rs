@@ -105,14 +105,25 @@ fn bind(axis: Axis, parts: &mut [Value]) -> Result<Value> {
             let frames = parts.iter().map(Value::frame).collect::<Result<Vec<_>>>()?;
             Ok(if axis == Axis::Rows { Frame::bind_rows(&frames)? } else { Frame::bind_columns(&frames) }.into())
         }
-        [Value::Matrix(own), others @ ..]
-            if axis == Axis::Rows && Arc::strong_count(own) == 1 && !own.is_borrowed() =>
-        {
-            let first = std::mem::replace(Arc::make_mut(own), Dense::column(Vec::new()).into());
+        [Value::Matrix(own), others @ ..] if axis == Axis::Rows && own.is_spare() => {
+            let first = Arc::unwrap_or_clone(Matrix::take(own));
             Ok(reorganize::append_rows(first, &others.iter().map(Value::matrix).collect::<Result<Vec<_>>>()?)?.into())
+        }
+        [Value::Matrix(own), others @ ..]
+            if axis == Axis::Columns && own.stored_transpose().is_some() && others.iter().all(is_dense) =>
+        {
+            let Matrix::Dense(first) = Arc::unwrap_or_clone(Matrix::take(own)) else {
+                unreachable!("it has a transpose")
+            };
+            let others = others.iter().cloned().map(Value::into_matrix).collect::<Result<Vec<_>>>()?;
+            Ok(reorganize::append_columns(first, &others)?.into())
         }
         _ => bind_matrices(axis, &parts.iter().map(Value::matrix).collect::<Result<Vec<_>>>()?),
     }
+}
+
+fn is_dense(part: &Value) -> bool {
+    part.matrix().is_ok_and(|matrix| !matrix.is_sparse())
 }
 
 fn bind_matrices(axis: Axis, parts: &[&Matrix]) -> Result<Value> {

@@ -7,7 +7,6 @@ use crate::data::kernels::arithmetic::UnaryOp;
 use crate::data::kernels::formula::{Formula, Input};
 use crate::data::kernels::{aggregate::Aggregate, product};
 use crate::ops::Work;
-use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 enum Over {
@@ -46,8 +45,10 @@ pub fn define(all: &mut Registry) {
         .eval_all(|arguments| {
             let (formula, values) = (parse(arguments, 1)?, &mut arguments[1..]);
             let Some(dims) = dense_dims(values) else { return one_by_one(&formula, values) };
-            let is_spare = |value: &Value| matches!(value, Value::Matrix(own) if Arc::strong_count(own) == 1 && !own.is_borrowed() && own.dims() == dims);
-            let reused = values.iter().position(is_spare).map(|at| Result::Ok((at, std::mem::replace(&mut values[at], 0.0.into()).into_matrix()?.into_dense()?)));
+            let is_spare = |value: &Value| matches!(value, Value::Matrix(own) if own.is_spare() && own.dims() == dims);
+            let reused = values.iter().position(is_spare).map(|at| {
+                Result::Ok((at, std::mem::replace(&mut values[at], 0.0.into()).into_matrix()?.into_dense()?))
+            });
             Ok(formula.cells(dims, &inputs(values, dims)?, reused.transpose()?)?.into())
         });
 

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::data::kernels::reorganize::{self, Triangle};
+use crate::data::kernels::transpose::transpose;
 
 pub fn define(all: &mut Registry) {
     all.define("t(X: matrix)", "The transpose.")
@@ -12,7 +13,7 @@ pub fn define(all: &mut Registry) {
             _ if result.shape().is_sparse() => Some(Rate::Scatter.times(4.0 * result.stored_cells()?)),
             _ => Some(Rate::Gather.times(result.stored_cells()?)),
         })
-        .eval(|[x]| reorganize::transpose(x.into_matrix()?));
+        .eval(|[x]| transpose(x.into_matrix()?));
 
     all.define("rev(X: matrix)", "The rows in reverse order.").fails(Fails::Never).shape(|[x]| Ok(x.shape())).eval(
         |[x]| {

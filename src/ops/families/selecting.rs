@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::data::frames::cells;
+use crate::data::kernels::transpose::{transpose, transpose_dense};
 use crate::data::kernels::{cellwise, reorganize, select};
 use crate::data::{CellType, Frame};
 use crate::ops::work::sorting;
@@ -118,7 +119,7 @@ fn define_distinct(all: &mut Registry) {
         };
         let direction = Direction::parse(&direction.text()?)?;
         let table = padded(direction.distinct(data.into_matrix()?)?)?;
-        if direction == Direction::Rows { Ok(table) } else { reorganize::transpose_dense(&table) }
+        if direction == Direction::Rows { Ok(table) } else { transpose_dense(&table) }
     });
 
     for (signature, doc) in [
@@ -176,7 +177,7 @@ impl Direction {
         Ok(match self {
             Direction::Whole => vec![select::distinct(matrix.stored(), matrix.implicit_zeros())],
             Direction::Rows => select::distinct_in_rows(&matrix).collect(),
-            Direction::Columns => select::distinct_in_rows(&reorganize::transpose(matrix)?).collect(),
+            Direction::Columns => select::distinct_in_rows(&transpose(matrix)?).collect(),
         })
     }
 

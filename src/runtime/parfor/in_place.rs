@@ -6,8 +6,8 @@
 use crate::data::{Dense, Matrix, Region, Result, Sparse, Value};
 use crate::ops;
 use crate::runtime::Halt;
-use crate::runtime::cells::position;
 use crate::runtime::code::{Application, Operand, Operator, Parfor, Slot};
+use crate::runtime::direct::position;
 use crate::runtime::machine::{Frame, Machine};
 use std::ops::Range;
 use std::sync::Arc;

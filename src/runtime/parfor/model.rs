@@ -1,5 +1,6 @@
 //! What one iteration of a parfor costs, for the values that reach the loop.
 
+use crate::analysis::columns::takes_columns;
 use crate::analysis::inputs::Inputs;
 use crate::analysis::sizes::{self, KnownResults};
 use crate::analysis::{effects::Effects, liveness};
@@ -17,9 +18,17 @@ const SURPRISE_NANOS: u64 = 1_000_000;
 pub struct Model {
     body: Region,
     counter: VarId,
-    /// The inputs from which the body takes whole columns, and how many times an iteration.
-    pub column_reads: Vec<(Slot, f64)>,
+    pub column_reads: Vec<ColumnReads>,
     latest: Mutex<Option<(Signature, IterationCost)>>,
+}
+
+/// An input from which the body takes whole columns.
+#[derive(Clone, Copy)]
+pub struct ColumnReads {
+    pub slot: Slot,
+    pub per_iteration: f64,
+    /// Nothing else reads its cells, so its rows need not be kept.
+    pub are_its_only_use: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -32,9 +41,9 @@ pub struct IterationCost {
 
 fn count_column_reads(blocks: &[Block], weight: f64, found: &mut Vec<(Slot, f64)>) {
     for block in blocks {
-        for node in block.dag.nodes.iter().filter(|node| node.is("index")) {
-            let [source, row, _, column, last_column] = [0, 1, 2, 3, 4].map(|at| &block.dag.nodes[node.inputs[at]]);
-            let is_one_column = !row.info.is_given() && column.info.is_given() && !last_column.info.is_given();
+        for node in block.dag.nodes.iter().filter(|node| takes_columns(&block.dag, node)) {
+            let [source, last_column] = [0, 4].map(|at| &block.dag.nodes[node.inputs[at]]);
+            let is_one_column = !last_column.info.is_given();
             let Some(slot) = source.op.read().filter(|_| is_one_column).map(|variable| variable.index() as Slot) else {
                 continue;
             };
@@ -50,10 +59,18 @@ fn count_column_reads(blocks: &[Block], weight: f64, found: &mut Vec<(Slot, f64)
 }
 
 impl Model {
-    pub fn new(body: Region, header: &Loop) -> Model {
+    pub fn new(body: Region, header: &Loop, mut is_used_by_columns: impl FnMut(Slot) -> bool) -> Model {
         let (mut column_reads, written) = (Vec::new(), written_in(&header.body));
         count_column_reads(&header.body, 1.0, &mut column_reads);
         column_reads.retain(|read| !written.contains(&VarId::new(read.0 as usize)));
+        let column_reads = column_reads
+            .into_iter()
+            .map(|(slot, per_iteration)| ColumnReads {
+                slot,
+                per_iteration,
+                are_its_only_use: is_used_by_columns(slot),
+            })
+            .collect();
         Model { body, counter: header.variable, column_reads, latest: Mutex::default() }
     }
 

@@ -3,8 +3,9 @@
 //! Workers and batches may follow the machine. How matrices are held follows only from their sizes,
 //! since the zero rule could show it.
 
-use super::model::IterationCost;
+use super::model::{ColumnReads, IterationCost};
 use crate::cost::Rates;
+use crate::data::kernels::transpose::transposes_in_place;
 use crate::data::{Matrix, ROOMY_CELLS, Result, Value};
 use crate::ir::{Merge, Partitioner, VarId};
 use crate::ops::Rate;
@@ -37,7 +38,8 @@ pub struct Strategy {
     pub batches: (Partitioner, u64),
     pub was_thought_tiny: bool,
     pub in_place: Vec<Slot>,
-    pub by_columns: Vec<Slot>,
+    /// Each with whether it is transposed in place.
+    pub by_columns: Vec<(Slot, bool)>,
 }
 
 struct Chooser<'a, 'r> {
@@ -81,8 +83,7 @@ impl<'r> Machine<'r> {
                 .model
                 .column_reads
                 .iter()
-                .filter(|read| chooser.lays_out(read.0, read.1))
-                .map(|read| read.0)
+                .filter_map(|&reads| Some((reads.slot, chooser.lays_out(reads)?)))
                 .collect(),
         };
         chooser.choices.into_iter().for_each(|choices| _ = parfor.profile.choices.set(choices));
@@ -218,18 +219,23 @@ impl Chooser<'_, '_> {
         obstacle.is_none() && !is_inherited
     }
 
-    fn lays_out(&mut self, slot: Slot, reads_each: f64) -> bool {
+    /// If so, whether in place.
+    fn lays_out(&mut self, ColumnReads { slot, per_iteration, are_its_only_use }: ColumnReads) -> Option<bool> {
         let value = &self.machine.slots[self.frame.base + slot as usize];
-        let Value::Matrix(matrix) = value else { return false };
+        let Value::Matrix(matrix) = value else { return None };
+        if self.machine.worker.by_columns.iter().any(|laid_out| laid_out.0.is_same_object(value)) {
+            return None;
+        }
+        if matrix.stored_transpose().is_some() {
+            return Some(true);
+        }
+        let in_place = are_its_only_use && transposes_in_place(matrix);
         let (nanos, stored) =
             (|rate: Rate, units: f64| Rates::FIXED.nanos(rate.times(units), 1), matrix.stored().len());
-        let saved = nanos(Rate::Scatter, reads_each * self.count as f64 * matrix.rows() as f64);
+        let saved = nanos(Rate::Scatter, per_iteration * self.count as f64 * matrix.rows() as f64);
         let (pays, why) = match **matrix {
-            _ if self.machine.worker.by_columns.iter().any(|laid_out| laid_out.0.is_same_object(value)) => {
-                return false;
-            }
             _ if stored < CACHED_CELLS || matrix.cols() < 8 => (false, "its columns are near enough as they are"),
-            _ if stored as u64 > 2 * ROOMY_CELLS => (false, "a second copy would take too much memory"),
+            _ if !in_place && stored as u64 > 2 * ROOMY_CELLS => (false, "a second copy would take too much memory"),
             Matrix::Dense(_) if saved > nanos(Rate::Gather, stored as f64) => {
                 (true, "one transpose costs less than gathering the columns that are read")
             }
@@ -239,15 +245,11 @@ impl Chooser<'_, '_> {
             _ => (false, "too few of its columns are read to repay a transpose"),
         };
         let name = &self.frame.unit.function(self.frame.function).variables[slot as usize].name;
-        self.note(
-            "layout",
-            format_args!(
-                "{} `{name}` by {}",
-                if pays { "lays out" } else { "keeps" },
-                if pays { "columns" } else { "rows" }
-            ),
-            why,
-        );
-        pays
+        match pays {
+            true if in_place => self.note("layout", format_args!("lays out `{name}` by columns, in place"), why),
+            true => self.note("layout", format_args!("lays out `{name}` by columns"), why),
+            false => self.note("layout", format_args!("keeps `{name}` by rows"), why),
+        }
+        pays.then_some(in_place)
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{add_gram, along_depth, dense, multiply};
 use crate::data::kernels::chunks;
-use crate::data::kernels::reorganize::{transpose_dense, transpose_sparse};
 use crate::data::kernels::summation::add_scaled;
+use crate::data::kernels::transpose::{transpose_dense, transpose_sparse};
 use crate::data::{Dense, Matrix, Result};
 
 /// The largest result of which each part of a sum may have its own copy.
