@@ -34,19 +34,29 @@ async function emptyPage() {
   return page;
 }
 
-/** One with a new `engine`. */
-async function freshPage(options) {
-  const page = await emptyPage();
-  await page.goto(`${site.url}blank.html`);
+async function withEngine(page, options) {
   await page.evaluate(async (options) => {
     globalThis.engine = await (await import("/hopscotch.js")).createEngine(options);
   }, options);
   return page;
 }
 
+/** The browser may keep the code that it has compiled. */
+async function reloaded(page) {
+  await page.reload();
+  return withEngine(page);
+}
+
+/** One with a new `engine`. */
+async function freshPage(options) {
+  const page = await emptyPage();
+  await page.goto(`${site.url}blank.html`);
+  return withEngine(page, options);
+}
+
 for (const name of chosen(Object.keys(BENCHMARKS))) {
   console.log(`\n# ${name}`);
-  await BENCHMARKS[name]({ workloads, emptyPage, freshPage, url: site.url });
+  await BENCHMARKS[name]({ workloads, emptyPage, freshPage, reloaded, url: site.url });
 }
 await browser.close();
 site.close();

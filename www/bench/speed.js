@@ -1,4 +1,4 @@
-// The workloads in Chromium and natively, beside SystemDS. The best of three runs counts.
+// The workloads in Chromium, on a first visit and after a reload, and natively, beside SystemDS. The best of three runs counts.
 
 import { execFileSync } from "node:child_process";
 import { sameOutput } from "../tests/same-output.js";
@@ -21,23 +21,26 @@ export async function inBrowser(page, source) {
   }, source);
 }
 
-export async function speed({ workloads, freshPage }) {
+export async function speed({ workloads, freshPage, reloaded }) {
   const table = {};
   for (const { name, source, result } of workloads) {
-    const best = { chromium: Infinity, native: Infinity, systemds: Infinity };
+    const best = { "first visit": Infinity, reloaded: Infinity, native: Infinity, systemds: Infinity };
     const record = (engine, { stdout, seconds }) => {
       if (sameOutput(result, stdout.trimEnd().split("\n").at(-1))) best[engine] = Math.min(best[engine], seconds);
       else if (engine !== "systemds") throw new Error(`${name} gave a wrong result on ${engine}: ${stdout}`);
     };
     for (let run = 0; run < RUNS; run++) {
-      record("chromium", await inBrowser(await freshPage(), source));
+      const page = await freshPage();
+      record("first visit", await inBrowser(page, source));
+      record("reloaded", await inBrowser(await reloaded(page), source));
       record("native", natively(source));
       for (const fused of [false, true]) record("systemds", runSystemDS(source, { fused }));
     }
     table[name] = {
       ...best,
-      "speed-up": best.systemds / best.chromium,
-      "native / chromium": best.native / best.chromium,
+      "speed-up, first visit": best.systemds / best["first visit"],
+      "speed-up, reloaded": best.systemds / best.reloaded,
+      "native / reloaded": best.native / best.reloaded,
     };
   }
   showWithMeans(table);
