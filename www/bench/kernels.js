@@ -1,6 +1,7 @@
 // Single operators in Chromium: the product beside native faer, a fused chain beside a plain sum, and reading CSV.
 
 import { execFileSync } from "node:child_process";
+import { ceiling } from "./ceiling.js";
 import { show } from "./figures.js";
 
 const CELLS = 25e6;
@@ -15,7 +16,9 @@ print(sum(A) + sum(read("X.csv", format="csv")))`;
 
 export async function kernels({ freshPage }) {
   const faer = Number(execFileSync("cargo", ["bench", "--quiet", "--bench", "faer"], { encoding: "utf8" }));
-  const { operators, bytes } = await (await freshPage()).evaluate(async (source) => {
+  const page = await freshPage();
+  const most = await ceiling(page);
+  const { operators, bytes } = await page.evaluate(async (source) => {
     const { files } = await engine.run('write(rand(rows=100000, cols=50), "X.csv", format="csv")');
     const { profile } = await engine.run(source, { files, disable: ["hoist-invariants"] });
     return { operators: profile.operators, bytes: files["X.csv"].length };
@@ -24,6 +27,7 @@ export async function kernels({ freshPage }) {
   const beside = (ours, other) => ({ ours, other, share: ours / other });
   show({
     "product, GFLOP/s, beside faer": beside(2 / seconds("%*%"), 2 / faer),
+    "WebAssembly's ceiling, beside faer": beside(most, 2 / faer),
     "fused chain, GB/s, beside sum": beside(
       (16 * CELLS) / 1e9 / seconds("fusedSum"),
       (8 * CELLS) / 1e9 / seconds("sum"),
