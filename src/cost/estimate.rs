@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 /// For a loop whose bounds are unknown, and for recursion.
 pub const ASSUMED_COUNT: f64 = 10.0;
 const FRAME_CELL_BYTES: f64 = 40.0;
-/// What compiling and calibrating leave behind.
-const TOUCHED_AT_START: f64 = 44e6;
+/// What compiling and calibrating leave behind in one piece.
+const TOUCHED_AT_START: f64 = 38e6;
 /// An operator starts at half speed, for about this long: its data is not cached, and a browser has yet to optimize its code.
 const COLD_SECONDS: f64 = 6e-4;
 
@@ -176,6 +176,7 @@ impl Walk<'_> {
     }
 
     /// What is known of each node in the middle of the enclosing loops.
+    #[inline(never)]
     fn typical_infos(&self, dag: &Dag) -> Vec<Info> {
         let mut infos = Vec::<Info>::new();
         for node in &dag.nodes {
@@ -212,6 +213,7 @@ impl Walk<'_> {
         )
     }
 
+    #[inline(never)]
     fn dag(&mut self, dag: &Dag, live: f64) -> (Estimate, Vec<Estimate>) {
         let (mut uses, mut held, mut total) = (dag.use_counts(), live, Estimate { bytes: live, ..Estimate::default() });
         let mut nodes = Vec::with_capacity(dag.nodes.len());
@@ -232,11 +234,16 @@ impl Walk<'_> {
                     .inputs
                     .iter()
                     .any(|&input| uses[input.index()] == 1 && allocated(&dag.nodes[input]) == allocated(node));
-            let peak = held + (own.bytes - inputs).max(if overwrites { 0.0 } else { allocated(node) });
-            let cold = if node.op.primitive().is_some() { own.seconds.min(COLD_SECONDS) } else { 0.0 };
-            let touching = (peak - self.touched).max(0.0) * self.rates.fresh_byte_nanos / 1e9;
-            let own = Estimate { fresh_seconds: touching + cold, ..own };
-            (total, self.touched) = (total.then(Estimate { bytes: peak, ..own }), self.touched.max(peak));
+            let added = (own.bytes - inputs).max(if overwrites { 0.0 } else { allocated(node) });
+            // A matrix is one piece, so one that does not fit is new as a whole.
+            let fresh = if held + added > self.touched { added } else { 0.0 };
+            let (spilling, cold) = match node.op.primitive() {
+                Some(_) => (self.rates.spilling_nanos(added) / 1e9, own.seconds.min(COLD_SECONDS)),
+                None => (0.0, 0.0),
+            };
+            let touching = (fresh * self.rates.fresh_byte_nanos / 1e9 - spilling).max(0.0);
+            let own = Estimate { seconds: own.seconds + spilling, fresh_seconds: touching + cold, ..own };
+            (total, self.touched) = (total.then(Estimate { bytes: held + added, ..own }), self.touched + fresh);
             held += allocated(node);
             for &input in &node.inputs {
                 uses[input.index()] -= 1;
@@ -248,6 +255,7 @@ impl Walk<'_> {
         (total, nodes)
     }
 
+    #[inline(never)]
     fn node(&self, dag: &Dag, node: &Node) -> Estimate {
         let (inputs, taking) = (dag.input_infos(node), |nanos: f64, assumed| Estimate {
             seconds: nanos / 1e9,
@@ -261,7 +269,8 @@ impl Walk<'_> {
                     && (primitive.name == "cell"
                         || inputs.iter().skip(usize::from(primitive.name == "assign")).all(is_scalar)) =>
             {
-                taking(self.rates.scalar_nanos, false)
+                let reaches_a_cell = matches!(primitive.role, Role::ReadCell | Role::Assign);
+                taking(self.rates.scalar_nanos * if reaches_a_cell { 2.5 } else { 1.0 }, false)
             }
             (_, Some(_)) if node.info.is_scalar() && inputs.iter().all(is_scalar) => {
                 taking(self.rates.operator_nanos / 3.0, false)

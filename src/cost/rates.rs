@@ -5,7 +5,9 @@ use crate::ops::{Rate, Work};
 /// Kernels hand out no less than about this much work to a thread.
 const CHUNK_NANOS: f64 = 30_000.0;
 /// What is lost until sleeping threads have woken and found cores of their own.
-const WAKING_NANOS: f64 = 900_000.0;
+const WAKING_NANOS: f64 = 600_000.0;
+/// About what the last cache holds of a result. The rates are measured within that.
+const CACHE_BYTES: f64 = 16e6;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Rates {
@@ -56,8 +58,8 @@ impl Rates {
         let used = (threads as f64).min(work.parts).min(chunks.floor()).max(1.0);
         // Threads share the memory's bandwidth long before they share anything else.
         let efficiency = match work.rate {
-            Rate::Read | Rate::Stream | Rate::Random => 0.3,
-            Rate::Gather | Rate::Aggregate => 0.1,
+            Rate::Read | Rate::Stream => 0.3,
+            Rate::Gather | Rate::Aggregate | Rate::Random => 0.15,
             _ => 0.05,
         };
         used / (1.0 + efficiency * (used - 1.0))
@@ -66,6 +68,11 @@ impl Rates {
     pub fn nanos(&self, work: Work, threads: usize) -> f64 {
         let alone = work.units * self.unit_nanos[work.rate as usize];
         self.operator_nanos + alone.min(alone / self.speedup(work, threads) + WAKING_NANOS)
+    }
+
+    /// What it takes besides to write a new result of this size out to memory, on any number of threads.
+    pub fn spilling_nanos(&self, bytes: f64) -> f64 {
+        (bytes - CACHE_BYTES).max(0.0) / 8.0 * self.unit_nanos[Rate::Stream as usize]
     }
 }
 

@@ -5,6 +5,7 @@ import { median, rounded } from "./figures.js";
 
 const FACTOR = 2;
 const PAGES = 5;
+const RUNS = 4;
 const LEAST_SECONDS = 0.001;
 
 const spot = ({ file, line, column, endLine, endColumn }) =>
@@ -18,23 +19,34 @@ function estimated({ count, recompiledEstimate = 0 }, estimate, isFirstRun) {
   return estimate.seconds - estimate.freshSeconds + (isFirstRun ? estimate.freshSeconds / count : 0);
 }
 
-/** Each operator's and the whole run's time and estimate, for the first run on a page and for the second. */
+/** Each operator's and the whole run's time and estimate, for the first run on a page and for later ones. */
 async function measure(page, source) {
-  const { calibration, plan, profiles } = await page.evaluate(async (source) => {
-    const start = performance.now();
-    await engine.calibrate();
-    const calibration = (performance.now() - start) / 1000;
-    const { plan } = await engine.compile(source);
-    // As a user would. Until then, the browser's compiler competes for the cores.
-    const afterPause = () => new Promise((resolve) => setTimeout(resolve, 500)).then(() => engine.run(source));
-    return { calibration, plan, profiles: [(await afterPause()).profile, (await afterPause()).profile] };
-  }, source);
+  const { calibration, plan, profiles } = await page.evaluate(
+    async ([source, runs]) => {
+      const start = performance.now();
+      await engine.calibrate();
+      const calibration = (performance.now() - start) / 1000;
+      const { plan } = await engine.compile(source);
+      // As a user would. Until then, the browser's compiler competes for the cores.
+      const afterPause = () => new Promise((resolve) => setTimeout(resolve, 500)).then(() => engine.run(source));
+      const profiles = [];
+      while (profiles.length < runs) profiles.push((await afterPause()).profile);
+      return { calibration, plan, profiles };
+    },
+    [source, RUNS],
+  );
   const nodes = plan.functions.flatMap(({ blocks }) => everyBlock(blocks)).flatMap((block) => block.nodes);
   const planned = new Map(nodes.map((node) => [key(node.label, node.place, node.trace), node.estimate]));
   const operators = profiles.flatMap((profile, run) =>
-    profile.operators.map((own) => {
+    profile.operators.flatMap((own) => {
       const [operator, seconds] = [key(own.name, own, own.trace), own.seconds / own.count];
-      return { operator, run, seconds, ratio: estimated(own, planned.get(operator), run === 0) / seconds };
+      const ratio = estimated(own, planned.get(operator), run === 0) / seconds;
+      return [["first"], ["second", "later"], ["later"]][Math.min(run, 2)].map((run) => ({
+        operator,
+        run,
+        seconds,
+        ratio,
+      }));
     }),
   );
   const { seconds, assumed } = plan.functions[0].estimate;
@@ -54,7 +66,7 @@ export async function estimates({ workloads, freshPage }) {
     ).values()) {
       const [{ operator, run }, seconds] = [all[0], middle(all, "seconds")];
       if (seconds > LEAST_SECONDS)
-        counted.push({ name, operator: operator.slice(0, 50), run: run + 1, seconds, ratio: middle(all, "ratio") });
+        counted.push({ name, operator: operator.slice(0, 50), run, seconds, ratio: middle(all, "ratio") });
     }
     table[name] = {
       calibration: middle(pages, "calibration"),
@@ -66,6 +78,6 @@ export async function estimates({ workloads, freshPage }) {
   console.table(table);
   for (const [run, all] of Map.groupBy(counted, ({ run }) => run))
     console.log(
-      `run ${run}: ${all.filter(({ ratio }) => isClose(ratio)).length} of ${all.length} operators are within a factor of ${FACTOR}`,
+      `${run}: ${all.filter(({ ratio }) => isClose(ratio)).length} of ${all.length} operators are within a factor of ${FACTOR}`,
     );
 }

@@ -30,7 +30,7 @@ pub fn define(all: &mut Registry) {
     })
     .cost(|inputs, result| {
         // A sparse table is sorted by row, then within each row.
-        let passes = if result.shape().is_sparse() { 20.0 } else { 4.0 };
+        let passes = if result.shape().is_sparse() { 28.0 } else { 4.0 };
         Some(Rate::Scatter.times(passes * inputs[0].stored_cells()?.max(inputs[1].stored_cells()?)))
     })
     .eval(|[a, b, weights, rows, cols, _]| {
