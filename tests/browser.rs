@@ -99,7 +99,8 @@ async fn generated_formulas_give_the_bits_of_the_single_operators() {
         binary.into_iter().chain(unary.map(|op| format!("{op}(X * c) / (Y * r)"))).chain(others.map(String::from));
     let fused_and_plain: Vec<String> =
         formulas.map(|formula| format!("F = 1 / ({formula}); print(digest(F))")).collect();
-    for (rows, cols) in [(100_001, 37), (3, 1_200_001)] {
+    // Large enough that three operators are compiled at once.
+    for (rows, cols) in [(160_001, 37), (3, 1_900_001)] {
         let script = format!(
             "odd = function(Integer rows, Integer cols, Integer seed) return (Matrix[Double] M) {{
                M = round(rand(rows=rows, cols=cols, min=-5, max=7, seed=seed)) / 2

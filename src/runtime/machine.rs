@@ -130,6 +130,7 @@ impl<'r> Machine<'r> {
     }
 
     /// Runs until the outermost code ends, or gives a pause and the place to go on from.
+    #[inline(never)]
     pub fn execute(&mut self, mut current: Resumable<'r>) -> Result<Option<(Pause<'r>, Resumable<'r>)>, Halt> {
         loop {
             let transfer;

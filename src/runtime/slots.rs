@@ -93,6 +93,7 @@ impl Allocation<'_, '_> {
         *left == 0 && (!self.live.contains(variable.index()) || self.writes.contains_key(&variable))
     }
 
+    #[inline(never)]
     fn operand(&mut self, id: NodeId) -> Operand {
         self.uses_left[id.index()] -= 1;
         let home = self.homes[id.index()];
@@ -110,6 +111,7 @@ impl Allocation<'_, '_> {
     }
 
     /// Call it after the node's operands: it may reuse their slots.
+    #[inline(never)]
     fn place(&mut self, id: NodeId) -> Option<Slot> {
         if self.uses_left[id.index()] == 0 {
             return None;
@@ -165,6 +167,7 @@ impl Allocation<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn node(&mut self, id: NodeId) {
         let node = &self.dag.nodes[id];
         self.stalls(Moment::Before(id), &node.origin);
@@ -198,6 +201,7 @@ impl Allocation<'_, '_> {
         self.lowering.emit(instruction, &node.origin);
     }
 
+    #[inline(never)]
     fn operator(&mut self, id: NodeId, node: &Node) -> Instruction {
         let primitive = node.op.primitive().expect("the caller matched it");
         let promised = (node.is("read") && node.info != Info::Any).then(|| node.info.clone());
@@ -247,6 +251,7 @@ impl Allocation<'_, '_> {
     }
 
     /// Makes the remaining writes, all as if at once.
+    #[inline(never)]
     fn finish(mut self) -> Vec<Operand> {
         let (mut moves, dag) = (Vec::new(), self.dag);
         for (variable, value) in self.writes.clone() {

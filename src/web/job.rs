@@ -50,6 +50,7 @@ struct Answer<'a, T> {
     rest: BTreeMap<&'static str, T>,
 }
 
+#[inline(never)]
 fn answer(ok: bool, diagnostics: &[Diagnostic], key: &'static str, value: impl Serialize) -> String {
     serde_json::to_string(&Answer { ok, diagnostics, rest: [(key, value)].into() }).expect("an answer is plain data")
 }

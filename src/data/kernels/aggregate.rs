@@ -73,14 +73,13 @@ impl Aggregate {
         Dense::from_blocks((rows, 1), cols, None, &|first, mut out| {
             stream(first..first + out.len(), &mut |cells| {
                 let results = out.split_off_mut(..cells.len() / cols).expect("the rows that were asked for");
-                let rows = results.iter_mut().zip(cells.chunks_exact(cols));
                 // The common ones get loops of their own, since a row may be short.
                 match self {
-                    Aggregate::Sum => rows.for_each(|(out, row)| *out = summation::row_sum(row)),
-                    Aggregate::Mean => rows.for_each(|(out, row)| *out = summation::row_sum(row) / cols as f64),
-                    Aggregate::Min => rows.for_each(|(out, row)| *out = Aggregate::Min.of(row, 0)),
-                    Aggregate::Max => rows.for_each(|(out, row)| *out = Aggregate::Max.of(row, 0)),
-                    _ => rows.for_each(|(out, row)| *out = self.of(row, 0)),
+                    Aggregate::Sum => each_row(cells, cols, results, summation::row_sum),
+                    Aggregate::Mean => each_row(cells, cols, results, |row| summation::row_sum(row) / cols as f64),
+                    Aggregate::Min => each_row(cells, cols, results, |row| Aggregate::Min.of(row, 0)),
+                    Aggregate::Max => each_row(cells, cols, results, |row| Aggregate::Max.of(row, 0)),
+                    _ => each_row(cells, cols, results, |row| self.of(row, 0)),
                 }
             });
         })
@@ -128,6 +127,11 @@ pub type Visitor<'a> = &'a mut dyn FnMut(&[f64]);
 
 fn stream(matrix: &Dense) -> impl Fn(Range<usize>, Visitor<'_>) + Sync {
     |rows, visit| visit(&matrix.cells()[rows.start * matrix.cols()..rows.end * matrix.cols()])
+}
+
+#[inline(never)]
+fn each_row(cells: &[f64], cols: usize, results: &mut [f64], of: impl Fn(&[f64]) -> f64) {
+    results.iter_mut().zip(cells.chunks_exact(cols)).for_each(|(out, row)| *out = of(row));
 }
 
 /// NaN if any value is. Looking for that apart leaves comparisons that SIMD has.

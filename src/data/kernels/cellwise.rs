@@ -21,6 +21,7 @@ pub fn unary(op: UnaryOp, matrix: Arc<Matrix>) -> Result<Matrix> {
 pub(super) fn update_each(op: UnaryOp, cells: &mut [f64]) {
     struct Each<'a>(&'a mut [f64]);
     impl UnaryTask for Each<'_> {
+        #[inline(never)]
         fn run(self, formula: impl Fn(f64) -> f64) {
             self.0.iter_mut().for_each(|cell| *cell = formula(*cell) + 0.0);
         }
@@ -213,7 +214,8 @@ pub(super) enum Other<'a> {
 }
 
 impl Update<'_> {
-    #[inline]
+    /// A function for each operator, so that a browser compiles only those in use, and each quickly.
+    #[inline(never)]
     fn apply(self, formula: impl Fn(f64, f64) -> f64) {
         let with_constant = |cells: &mut [f64], b| cells.iter_mut().for_each(|a| *a = formula(*a, b) + 0.0);
         match self.other {

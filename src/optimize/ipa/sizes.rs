@@ -144,6 +144,7 @@ struct Choice {
     calls: Vec<Vec<(FunctionId, Signature)>>,
 }
 
+#[inline(never)]
 fn choose(optimizer: &mut Optimizer<'_>) -> Vec<Choice> {
     let [with_sizes, with_literals, may_copy] =
         [&PROPAGATE_SIZES, &PROPAGATE_LITERALS, &SPECIALIZE].map(|pass| optimizer.is_on(pass));
@@ -238,6 +239,7 @@ fn redirect(blocks: &mut [Block], targets: &mut impl Iterator<Item = Option<Func
 }
 
 /// Says whether the function has learnt anything.
+#[inline(never)]
 fn explain(
     optimizer: &mut Optimizer<'_>,
     id: FunctionId,

@@ -13,6 +13,7 @@ fn run(function: &mut Function, context: &mut Context<'_>) -> bool {
     changed
 }
 
+#[inline(never)]
 fn share(dag: &mut Dag, context: &mut Context<'_>) -> bool {
     let (mut first_of, mut kept, mut changed) =
         (FxHashMap::default(), Vec::<NodeId>::with_capacity(dag.nodes.len()), false);

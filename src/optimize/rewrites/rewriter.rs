@@ -74,6 +74,7 @@ fn fills(function: &Function) -> FxHashMap<VarId, f64> {
     fills.into_iter().filter_map(|(variable, fill)| Some((variable, fill?))).collect()
 }
 
+#[inline(never)]
 fn rewrite(old: &Dag, by_root: &RulesByRoot, fills: &FxHashMap<VarId, f64>, context: &mut Context<'_>) -> Option<Dag> {
     let (dag, origin) = (
         Dag { nodes: Vec::with_capacity(old.nodes.len()), writes: old.writes.clone(), outputs: old.outputs.clone() },
@@ -143,6 +144,7 @@ impl Rewriter<'_, '_> {
         self.dag.push(node)
     }
 
+    #[inline(never)]
     fn offer(&mut self, root: NodeId, rules: &[&Rule]) -> Option<NodeId> {
         let (rule, new) = rules.iter().find_map(|rule| {
             (!self.context.disabled.contains(rule.name)).then_some(())?;

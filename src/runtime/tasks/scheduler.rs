@@ -118,6 +118,7 @@ impl<'r> Scheduler<'r> {
     }
 
     /// Takes a runner's report and gives it its next job. Starts runners for the other jobs that are ready.
+    #[inline(never)]
     fn exchange<'s>(&'s self, report: Option<Report<'r>>, wants_more: bool, scope: &Scope<'s>) -> Option<Box<Job<'r>>> {
         let (mut line, load) = (self.line.lock().unwrap(), &self.load);
         report.into_iter().for_each(|report| line.take_in(report));
@@ -136,6 +137,7 @@ impl<'r> Scheduler<'r> {
         job
     }
 
+    #[inline(never)]
     fn work(&self, mut job: Box<Job<'r>>, slice: &mut u32) -> Report<'r> {
         let (host, timeline, worker) = (self.run.compiler.host, &self.run.recorder.timeline, this_worker());
         let (started, segment, name) = (host.now(), job.strand().segment.clone(), job.strand().name.clone());

@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use wasm_encoder::{BlockType, InstructionSink};
 
-/// The interpreter takes about as long for this many steps on a cell as the browser does to compile a kernel.
+/// Over this many operators on a cell, a kernel saves about the time that the browser takes to compile it.
 const WORTHWHILE_STEPS: u64 = 1 << 24;
 const MAX_KNOWN: usize = 256;
 
@@ -58,10 +58,12 @@ fn kind(input: &Input<'_>) -> Kind {
 
 impl Generated {
     /// The code for as much of the formula's top as SIMD can do, and the operands that are left for it to take.
+    #[inline(never)]
     pub fn new<'f>(formula: &'f Formula, inputs: &[Input<'_>], cells: usize) -> Option<(Generated, Vec<&'f Formula>)> {
         let (mut recipe, mut operands) = (Recipe::default(), Vec::new());
         recipe.add(formula, inputs, &mut operands);
-        let steps = Some(recipe.postfix.len()).filter(|&steps| steps > 1)?;
+        let operators = recipe.postfix.iter().filter(|word| !matches!(word, Word::Operand(_) | Word::Normalize));
+        let steps = Some(operators.count()).filter(|&steps| steps > 0)?;
         recipe.postfix.push(Word::Normalize);
         KNOWN.with_borrow_mut(|known| {
             if !known.contains_key(&recipe) {
@@ -152,6 +154,7 @@ impl Recipe {
         self.postfix.push(word);
     }
 
+    #[inline(never)]
     fn load(&self) -> Option<Kernel> {
         let count = self.operands.len() as u32;
         let (spare, values) = (ADDRESSES + count, ADDRESSES + count + 2);

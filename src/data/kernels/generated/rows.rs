@@ -5,15 +5,15 @@ use faer::MatRef;
 use std::cell::OnceCell;
 use wasm_encoder::{BlockType, InstructionSink};
 
-const LINE: usize = 8;
+const LINE: u32 = 8;
 const MAX_STRETCHES: usize = 4;
 
-/// By the number of stretches less one, and the columns past the last whole line.
-type Kernels = [[OnceCell<Kernel>; LINE]; MAX_STRETCHES];
+/// By the number of stretches less one.
+type Kernels = [OnceCell<Kernel>; MAX_STRETCHES];
 
 thread_local! {
-    static MULTIPLYING: Kernels = const { [const { [const { OnceCell::new() }; LINE] }; MAX_STRETCHES] };
-    static ADDING: Kernels = const { [const { [const { OnceCell::new() }; LINE] }; MAX_STRETCHES] };
+    static MULTIPLYING: Kernels = const { [const { OnceCell::new() }; MAX_STRETCHES] };
+    static ADDING: Kernels = const { [const { OnceCell::new() }; MAX_STRETCHES] };
 }
 
 /// The products of rows with `vector`. Both here and below, there is a value for each row, stretch by stretch.
@@ -42,32 +42,28 @@ unsafe fn call(kernels: &Kernels, write: Writer, stretches: &[MatRef<'_, f64>], 
         return;
     }
     let mut arguments = [0; STRETCHES as usize + MAX_STRETCHES];
-    let skipped = (first.row_stride() as usize).wrapping_sub(cols / LINE * LINE).wrapping_mul(8);
-    arguments[..STRETCHES as usize].copy_from_slice(&[by_column, by_row, count, cols / LINE, skipped]);
+    let skipped = (first.row_stride() as usize).wrapping_sub(cols).wrapping_mul(8);
+    arguments[..STRETCHES as usize].copy_from_slice(&[by_column, by_row, count, cols, skipped]);
     let starts = stretches.iter().map(|own| own.as_ptr().expose_provenance());
     arguments[STRETCHES as usize..].iter_mut().zip(starts).for_each(|(argument, start)| *argument = start);
-    let shape = Shape { stretches: stretches.len() as u32, rest: (cols % LINE) as u32 };
-    let kernel = kernels[stretches.len() - 1][cols % LINE].get_or_init(|| {
-        Kernel::load_with_fma(ROWS - 1 + MAX_STRETCHES as u32, 9, |code, fused| write(code, shape, fused))
+    let kernel = kernels[stretches.len() - 1].get_or_init(|| {
+        Kernel::load_with_fma(ROWS - 1 + MAX_STRETCHES as u32, 9, |code, fused| {
+            write(code, stretches.len() as u32, fused)
+        })
     });
     // SAFETY: the stretches are alike and stored by rows, and it only reads their cells.
     unsafe { kernel.call(&arguments) };
 }
 
-#[derive(Clone, Copy)]
-struct Shape {
-    stretches: u32,
-    rest: u32,
-}
-
-type Writer = fn(&mut InstructionSink<'_>, Shape, bool);
+/// Given the number of stretches, and whether to fuse multiplications and additions.
+type Writer = fn(&mut InstructionSink<'_>, u32, bool);
 
 // The positions of the arguments.
 const BY_COLUMN: u32 = 0;
 const BY_ROW: u32 = 1;
 const COUNT: u32 = 2;
-const LINES: u32 = 3;
-/// The bytes from the end of a row's whole lines to the next row.
+const COLS: u32 = 3;
+/// The bytes from the end of a row to the next.
 const SKIPPED: u32 = 4;
 const STRETCHES: u32 = 5;
 
@@ -84,17 +80,23 @@ const HELD: u32 = PAIR + 1;
 type Part<'a> = &'a dyn Fn(&mut InstructionSink<'_>);
 type PairPart<'a> = &'a dyn Fn(&mut InstructionSink<'_>, u32, bool);
 
-fn write_loops(code: &mut InstructionSink<'_>, shape: Shape, before: Part<'_>, pair: PairPart<'_>, after: Part<'_>) {
-    let rows = ROWS..ROWS + shape.stretches;
+fn write_loops(code: &mut InstructionSink<'_>, count: u32, before: Part<'_>, pair: PairPart<'_>, after: Part<'_>) {
+    let rows = ROWS..ROWS + count;
     rows.clone().zip(STRETCHES..).for_each(|(row, argument)| _ = code.argument(argument).local_set(row));
     code.argument(COUNT).local_set(ROWS_LEFT).argument(BY_ROW).local_set(ROW_VALUE).loop_(BlockType::Empty);
     before(code);
     code.argument(BY_COLUMN).local_set(COLUMN_VALUE);
-    code.argument(LINES).local_tee(LINES_LEFT).if_(BlockType::Empty).loop_(BlockType::Empty);
-    (0..LINE as u32).step_by(2).for_each(|col| pair(code, 8 * col, true));
-    rows.clone().chain([COLUMN_VALUE]).for_each(|address| _ = code.i32_const(8 * LINE as i32).add_to(address));
+    let advance = |code: &mut InstructionSink<'_>, cols: u32| {
+        (0..cols).step_by(2).for_each(|col| pair(code, 8 * col, cols > 1));
+        rows.clone().chain([COLUMN_VALUE]).for_each(|address| _ = code.i32_const(8 * cols as i32).add_to(address));
+    };
+    code.argument(COLS).i32_const(LINE.ilog2() as i32).i32_shr_u().local_tee(LINES_LEFT);
+    advance(code.if_(BlockType::Empty).loop_(BlockType::Empty), LINE);
     code.count_down(LINES_LEFT).end();
-    (0..shape.rest).step_by(2).for_each(|col| pair(code, 8 * col, col + 1 < shape.rest));
+    for cols in [4, 2, 1] {
+        advance(code.argument(COLS).i32_const(cols as i32).i32_and().if_(BlockType::Empty), cols);
+        code.end();
+    }
     after(code);
     rows.for_each(|row| _ = code.argument(SKIPPED).add_to(row));
     code.i32_const(8).add_to(ROW_VALUE).count_down(ROWS_LEFT);
@@ -105,10 +107,9 @@ fn address_for_row<'a, 'b>(code: &'a mut InstructionSink<'b>, stretch: u32) -> &
 }
 
 /// Each row has two sums, which take turns, since one would wait for its own last step.
-fn write_multiplying(code: &mut InstructionSink<'_>, shape: Shape, fused: bool) {
-    let (stretches, sum) = (|| 0..shape.stretches, |stretch: u32, turn: u32| HELD + 2 * stretch + turn % 2);
-    let start: Part<'_> =
-        &|code| (HELD..HELD + 2 * shape.stretches).for_each(|sum| _ = code.constant(0.0).local_set(sum));
+fn write_multiplying(code: &mut InstructionSink<'_>, count: u32, fused: bool) {
+    let (stretches, sum) = (|| 0..count, |stretch: u32, turn: u32| HELD + 2 * stretch + turn % 2);
+    let start: Part<'_> = &|code| (HELD..HELD + 2 * count).for_each(|sum| _ = code.constant(0.0).local_set(sum));
     let add: PairPart<'_> = &|code, offset, both| {
         code.local_get(COLUMN_VALUE).load_lanes(offset, both).local_set(PAIR);
         for stretch in stretches() {
@@ -122,11 +123,11 @@ fn write_multiplying(code: &mut InstructionSink<'_>, shape: Shape, fused: bool) 
             code.local_tee(PAIR).f64x2_extract_lane(0).local_get(PAIR).f64x2_extract_lane(1).f64_add().f64_store(at(0));
         }
     };
-    write_loops(code, shape, start, add, store);
+    write_loops(code, count, start, add, store);
 }
 
-fn write_adding(code: &mut InstructionSink<'_>, shape: Shape, fused: bool) {
-    let stretches = || 0..shape.stretches;
+fn write_adding(code: &mut InstructionSink<'_>, count: u32, fused: bool) {
+    let stretches = || 0..count;
     let load_factors: Part<'_> = &|code| {
         stretches().for_each(|own| _ = address_for_row(code, own).v128_load64_splat(at(0)).local_set(HELD + own))
     };
@@ -140,5 +141,5 @@ fn write_adding(code: &mut InstructionSink<'_>, shape: Shape, fused: bool) {
         }
         code.local_get(COLUMN_VALUE).local_get(PAIR).store_lanes(offset, both);
     };
-    write_loops(code, shape, load_factors, add, &|_| {});
+    write_loops(code, count, load_factors, add, &|_| {});
 }
