@@ -70,8 +70,8 @@ async fn the_simd_product_agrees_with_sums_of_cells() {
           print(sum(A %*% B != C) + sum(t(t(B) %*% t(A)) != C) + sum(t(B) %*% B != t(B) %*% (B + 1) - t(colSums(B))))
         }
         check(2, 2, 2) check(5, 1, 7) check(67, 259, 13) check(130, 515, 70) check(3, 5000, 9)
-        check(40, 300, 251) check(7, 9, 200)";
-    assert_eq!(run(script).await.1, "0.0\n".repeat(7));
+        check(40, 300, 251) check(7, 9, 200) check(16, 700, 601) check(70, 300, 251)";
+    assert_eq!(run(script).await.1, "0.0\n".repeat(9));
 }
 
 #[wasm_bindgen_test]

@@ -3,6 +3,7 @@
 use crate::support::*;
 use hopscotch::data::Dense;
 use hopscotch::data::kernels::elementary::{exp, log, tanh};
+use hopscotch::data::kernels::quantile::quantile;
 use hopscotch::data::kernels::transpose::transpose;
 use std::sync::Arc;
 
@@ -52,6 +53,32 @@ fn large_sparse_tables_transposes_and_products() {
         D = D - 0.5; v = seq(1, 2003); T = t(S); while (FALSE) {}
         print(sum(S != D) + sum(T != t(D)) + sum(S %*% v != D %*% v) + sum(S / t(v) != D / t(v)) + sum(round(S / 5) != round(D / 5)))";
     assert_eq!(TestHost::default().run(script, &without("all"), 2).output(), "0.0\n");
+}
+
+#[test]
+fn products_of_few_rows_and_many_columns() {
+    let script = "for (k in seq(3, 5000, 2400)) {
+          A = round(rand(rows=17, cols=k, min=-9, max=9, seed=1)); B = round(rand(rows=k, cols=601, min=-9, max=9, seed=2))
+          C = matrix(0, 17, 601); At = t(A); Bt = t(B)
+          for (i in 1:17) C[i, ] = colSums(B * At[, i])
+          print(sum(A %*% B != C) + sum(t(At) %*% B != C) + sum(A %*% t(Bt) != C))
+        }";
+    assert_eq!(on_any_threads(script), "0.0\n0.0\n0.0\n[]");
+}
+
+#[test]
+fn a_selected_quantile_is_the_sorted_one() {
+    let mut dice = Dice(2);
+    for count in (0..40).chain([1000, 1001]) {
+        let odd = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 0.0, -5e-324, f64::MAX];
+        let values: Vec<f64> =
+            (0..count).map(|_| if dice.one_in(4) { dice.pick(&odd) } else { dice.below(19) as f64 - 9.5 }).collect();
+        for probability in [0.0, 0.01, 0.25, 0.5, 0.9, 1.0] {
+            let [selected, sorted] =
+                [None, Some(&vec![1.0; count][..])].map(|weights| quantile(&values, weights, probability).unwrap());
+            assert!(selected == sorted || selected.is_nan() && sorted.is_nan(), "{probability} of {values:?}");
+        }
+    }
 }
 
 #[test]

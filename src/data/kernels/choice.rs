@@ -16,6 +16,20 @@ impl Arm<'_> {
             Arm::Constant(value) => *value,
         }
     }
+
+    fn is_sparse(&self) -> bool {
+        matches!(self, Arm::Cells(Matrix::Sparse(_)))
+    }
+
+    /// Its cells from `start` on, wherever the test comes out as `wanted`. Tests are hard to predict, so it has no branches.
+    fn write_where(&self, wanted: bool, tests: &[f64], start: usize, out: &mut [f64]) {
+        let write = |(out, &test): (&mut f64, &f64), value| *out = if (test != 0.0) == wanted { value } else { *out };
+        let places = out.iter_mut().zip(&tests[start..]);
+        match self {
+            Arm::Cells(matrix) => places.zip(&matrix.stored()[start..]).for_each(|(place, &value)| write(place, value)),
+            Arm::Constant(value) => places.for_each(|place| write(place, *value)),
+        }
+    }
 }
 
 /// `then` where `test` is not zero, and `otherwise` elsewhere.
@@ -33,6 +47,13 @@ pub fn choose(test: &Matrix, then: Arm<'_>, otherwise: Arm<'_>) -> Result<Matrix
             });
         });
         return result?.settle();
+    }
+    if !(test.is_sparse() || then.is_sparse() || otherwise.is_sparse()) {
+        let result = Dense::from_blocks((rows, cols), cols, None, &|first, cells| {
+            then.write_where(true, test.stored(), first * cols, cells);
+            otherwise.write_where(false, test.stored(), first * cols, cells);
+        });
+        return Ok(result?.into());
     }
     let result = Dense::from_rows(rows, cols, |row, cells| {
         match otherwise {

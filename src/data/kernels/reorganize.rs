@@ -91,6 +91,9 @@ pub fn append_columns(first: Dense, others: &[Arc<Matrix>]) -> Result<Matrix> {
 /// Row `r` of the result is row `source(r)` of `matrix`.
 pub fn gather_rows(matrix: &Matrix, rows: usize, source: &(dyn Fn(usize) -> usize + Sync)) -> Result<Matrix> {
     match matrix {
+        Matrix::Dense(dense) if dense.cols() == 1 => {
+            Ok(Dense::from_fn(rows, 1, |row, _| dense.cells()[source(row)])?.into())
+        }
         Matrix::Dense(_) => {
             Ok(Dense::from_rows(rows, matrix.cols(), |row, out| matrix.copy_row(source(row), out))?.into())
         }

@@ -15,6 +15,11 @@ pub fn sort_key(value: f64) -> u64 {
     }
 }
 
+/// The double that has this key.
+pub fn keyed_value(key: u64) -> f64 {
+    f64::from_bits(if key >> 63 == 1 { key ^ 1 << 63 } else { !key })
+}
+
 /// The rows in the order of their values in the columns `by`. Ties keep their order either way.
 pub fn sorted_rows(matrix: &Matrix, by: &[usize], decreasing: bool) -> Vec<u32> {
     let mut order: Vec<u32> = (0..matrix.rows() as u32).collect();
@@ -30,7 +35,15 @@ pub fn sorted_rows(matrix: &Matrix, by: &[usize], decreasing: bool) -> Vec<u32> 
 
 /// The positions of a vector's non-zero cells.
 pub fn marked(vector: &Matrix) -> Vec<usize> {
-    vector.nonzeros().map(|(row, col, _)| row + col).collect()
+    let Matrix::Dense(dense) = vector else { return vector.nonzeros().map(|(row, col, _)| row + col).collect() };
+    // Each position is written, and only kept if it counts, which leaves no branch to mispredict.
+    let (mut positions, mut count) = (vec![0; vector.count_nonzeros() as usize + 1], 0);
+    for (position, &value) in dense.cells().iter().enumerate() {
+        positions[count] = position;
+        count += usize::from(value != 0.0);
+    }
+    positions.truncate(count);
+    positions
 }
 
 pub fn nonempty_rows(matrix: &Matrix) -> Vec<usize> {

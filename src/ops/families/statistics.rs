@@ -1,7 +1,7 @@
 //! Counting by label, moments and quantiles.
 
 use super::prelude::*;
-use crate::data::kernels::quantile::Ranked;
+use crate::data::kernels::quantile::{Ranked, quantile};
 use crate::data::kernels::table::{self, GroupStatistic, Observed};
 use crate::ops::work::sorting;
 use crate::ops::{Primitive, Work};
@@ -109,26 +109,42 @@ fn define_quantiles(all: &mut Registry) {
     fn ranking<'a>(all: &'a mut Registry, signature: &'static str, doc: &str) -> &'a mut Primitive {
         all.define(signature, doc).cost(|inputs, _| -> Option<Work> { Some(sorting(inputs[0].rows()? as f64)) })
     }
+    fn selecting(inputs: &[&Info], result: &Info) -> Option<Work> {
+        let count = inputs[0].rows()? as f64;
+        Some(if result.is_scalar() && !inputs[1].is_given() {
+            Rate::Scatter.times(3.0 * count)
+        } else {
+            sorting(count)
+        })
+    }
+    fn one_quantile(x: &Value, weights: &Value, probability: f64) -> Result<f64> {
+        quantile(
+            x.dense()?.cells(),
+            weights.optional(Value::dense)?.as_ref().map(|weights| weights.cells()),
+            probability,
+        )
+    }
     fn ranked(x: &Value, weights: &Value) -> Result<Ranked> {
         Ranked::new(x.dense()?.cells(), weights.optional(Value::dense)?.as_ref().map(|weights| weights.cells()))
     }
 
-    ranking(
-        all,
+    all.define(
         "quantile(X: matrix, weights?: matrix, p: scalar|matrix)",
         "The value at rank `ceil(p * n)` of a column. For a scalar `p` and an even `n`, it is averaged with the next value.",
     )
     .also_in_order(&["X", "p"])
     .shape(|[x, weights, p]| sample_shape(x, weights).map(|_| if p.is_scalar() { Info::DOUBLE } else { p.reshaped(p.shape().dims()) }))
+    .cost(selecting)
     .eval(|[x, weights, p]| {
+        let Ok(many) = p.dense() else { return one_quantile(&x, &weights, p.double()?).map(Value::from) };
         let ranked = ranked(&x, &weights)?;
-        let Ok(many) = p.dense() else { return ranked.quantile(p.double()?).map(Value::from) };
         Ok(Dense::new(many.rows(), many.cols(), many.cells().iter().map(|&p| ranked.pick(p)).collect::<Result<_>>()?).into())
     });
 
-    ranking(all, "median(X: matrix, weights?: matrix)", "The median of a column.")
+    all.define("median(X: matrix, weights?: matrix)", "The median of a column.")
         .shape(|[x, weights]| sample_shape(x, weights).map(|_| Info::DOUBLE))
-        .eval(|[x, weights]| ranked(&x, &weights)?.quantile(0.5));
+        .cost(selecting)
+        .eval(|[x, weights]| one_quantile(&x, &weights, 0.5));
 
     ranking(all, "interQuartileMean(X: matrix, weights?: matrix)", "The mean of the middle half of a column.")
         .shape(|[x, weights]| sample_shape(x, weights).map(|_| Info::DOUBLE))

@@ -22,15 +22,20 @@ use native::{add_gram, add_product};
 #[cfg(target_arch = "wasm32")]
 use packed::{add_gram, add_product};
 
+use super::chunks;
 use super::summation::add_scaled;
 use crate::data::{Dense, Matrix, Result};
 use faer::MatRef;
 use rayon::prelude::*;
+use std::sync::Mutex;
 
 /// A product with few rows and a long inner dimension is cut along that dimension instead.
 const DEEP: usize = 2048;
 const MAX_DEEP_PARTS: usize = 16;
 const MAX_DEEP_RESULT: usize = 1 << 17;
+/// With few rows and many columns, it is cut into stripes of this width.
+const FEW_ROWS: usize = 64;
+const STRIPE: usize = 120;
 
 pub fn multiply(left: &Matrix, right: &Matrix) -> Result<Matrix> {
     if left.is_all_zero() || right.is_all_zero() {
@@ -57,8 +62,28 @@ pub fn dense(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Result<Dense> {
         return Ok(by_vector(right.transpose(), row_of(left, 0))?.reshaped(1, cols));
     }
     along_depth((rows, cols), depth, &|cells, start, length| {
-        add_product(cells, left.subcols(start, length), right.subrows(start, length))
+        let (left, right) = (left.subcols(start, length), right.subrows(start, length));
+        if rows <= FEW_ROWS && cols >= 2 * STRIPE {
+            add_by_stripes(cells, left, right)
+        } else {
+            add_product(cells, left, right)
+        }
     })
+}
+
+/// Few rows cannot be shared among threads, so the columns are.
+fn add_by_stripes(out: &mut [f64], left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
+    let ((rows, depth), cols, out) = (left.shape(), right.ncols(), Mutex::new(out));
+    chunks::map_ranges(cols.div_ceil(STRIPE), (rows * STRIPE / 8).saturating_mul(depth), &|stripes| {
+        for first in stripes.map(|stripe| stripe * STRIPE) {
+            let width = STRIPE.min(cols - first);
+            let mut cells = vec![0.0; rows * width];
+            add_product(&mut cells, left, right.subcols(first, width));
+            let mut out = out.lock().unwrap();
+            let parts = out.chunks_exact_mut(cols).zip(cells.chunks_exact(width));
+            parts.for_each(|(row, part)| add_scaled(&mut row[first..][..width], 1.0, part));
+        }
+    });
 }
 
 /// The sum of what `add(cells, start, length)` adds for each stretch of the inner dimension.
