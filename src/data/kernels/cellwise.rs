@@ -5,6 +5,7 @@
 
 use super::arithmetic::{BinaryOp, BinaryTask, UnaryOp, UnaryTask};
 use super::chunks;
+use super::elementary::Constants;
 use crate::data::{Dense, Matrix, ROOMY_CELLS, Result, Sparse};
 use std::sync::Arc;
 
@@ -26,7 +27,17 @@ pub(super) fn update_each(op: UnaryOp, cells: &mut [f64]) {
             self.0.iter_mut().for_each(|cell| *cell = formula(*cell) + 0.0);
         }
     }
-    op.dispatch(Each(cells));
+    #[inline(never)]
+    fn with_constants(cells: &mut [f64], formula: impl Fn(&Constants, f64) -> f64) {
+        let constants = Constants::hidden();
+        cells.iter_mut().for_each(|cell| *cell = formula(&constants, *cell) + 0.0);
+    }
+    match op {
+        UnaryOp::Exp => with_constants(cells, Constants::exp),
+        UnaryOp::Log => with_constants(cells, Constants::log),
+        UnaryOp::Tanh => with_constants(cells, Constants::tanh),
+        _ => op.dispatch(Each(cells)),
+    }
 }
 
 /// `cells = cells op other`, or `other op cells` when swapped.
