@@ -2,8 +2,9 @@
 //!
 //! They have a loop of their own, which holds its state in registers and which a browser optimizes soon.
 
-use super::code::{Code, Instruction, Operand, Slot};
+use super::code::{Application, Code, Instruction, Operand, Slot};
 use super::machine::LoopState;
+use super::parfor::WorkerState;
 use crate::data::{Matrix, Scalar, Value};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
@@ -27,6 +28,7 @@ pub fn run(
     mut position: usize,
     slots: &mut [Value],
     loops: &mut [LoopState],
+    worker: &WorkerState,
     until_poll: &mut u32,
 ) -> Stop {
     let (instructions, mut values) = (&code.instructions[..], Values { slots, constants: &code.constants });
@@ -44,6 +46,7 @@ pub fn run(
             },
             Instruction::ReadCell { inputs, output, .. } => values.read_cell(inputs, output),
             Instruction::WriteCell { matrix, inputs, .. } => values.write_cell(matrix, inputs),
+            Instruction::Patch(ref patch) => values.patch_cell(patch, worker),
             Instruction::Choose { inputs, output, .. } => values.choose(inputs, output),
             // A number need not leave the slot that it is taken from.
             Instruction::Move { from, to } => number(values.get(from)).and_then(|number| values.set(to, number)),
@@ -65,19 +68,26 @@ pub fn run(
                 }
                 continue;
             }
-            Instruction::Next { counter, body } => match loops.last_mut().expect("inside a loop") {
-                LoopState { started, iterations: Some(iterations) } if *started < iterations.count => {
-                    if values.set(counter, iterations.value(*started)).is_none() {
-                        return Stop::At(position);
-                    }
-                    (*started, position, *until_poll) = (*started + 1, body, *until_poll - 1);
+            Instruction::Next { counter, body } => match values.step(counter, loops, u64::MAX) {
+                Some(true) => {
+                    (position, *until_poll) = (body, *until_poll - 1);
                     if *until_poll == 0 {
                         return Stop::Poll(position);
                     }
                     continue;
                 }
-                _ => Some(()),
+                stepped => stepped.map(drop),
             },
+            Instruction::EndIteration
+                if let Some((counter, end)) = worker.unbroken_batch
+                    && values.step(counter, loops, end) == Some(true) =>
+            {
+                (position, *until_poll) = (0, *until_poll - 1);
+                if *until_poll == 0 {
+                    return Stop::Poll(position);
+                }
+                continue;
+            }
             _ => None,
         };
         if done.is_none() {
@@ -109,6 +119,16 @@ fn number(value: &Value) -> Option<Scalar> {
     }
 }
 
+#[inline(always)]
+fn cell_value(value: &Value) -> Option<f64> {
+    match *value {
+        Value::Scalar(Scalar::Double(value)) => Some(value + 0.0),
+        Value::Scalar(Scalar::Integer(value)) => Some(value as f64),
+        Value::Scalar(Scalar::Boolean(value)) => Some(value.into()),
+        _ => None,
+    }
+}
+
 impl Values<'_> {
     #[inline(always)]
     fn get(&self, operand: Operand) -> &Value {
@@ -130,6 +150,19 @@ impl Values<'_> {
         Some(())
     }
 
+    /// Starts the innermost loop's next iteration, if it has one before `end`.
+    #[inline(always)]
+    fn step(&mut self, counter: Slot, loops: &mut [LoopState], end: u64) -> Option<bool> {
+        match loops.last_mut().expect("inside a loop") {
+            LoopState { started, iterations: Some(iterations) } if *started < iterations.count.min(end) => {
+                self.set(counter, iterations.value(*started))?;
+                *started += 1;
+                Some(true)
+            }
+            _ => Some(false),
+        }
+    }
+
     #[inline(always)]
     fn read_cell(&mut self, [matrix, row, col]: [Operand; 3], output: Slot) -> Option<()> {
         let Value::Matrix(matrix) = self.get(matrix) else { return None };
@@ -141,15 +174,21 @@ impl Values<'_> {
     fn write_cell(&mut self, slot: Slot, [value, row, col]: [Operand; 3]) -> Option<()> {
         let Value::Matrix(matrix) = &self.slots[slot as usize] else { return None };
         let (row, col) = (position(self.get(row), matrix.rows())?, position(self.get(col), matrix.cols())?);
-        let value = match *self.get(value) {
-            Value::Scalar(Scalar::Double(value)) => value + 0.0,
-            Value::Scalar(Scalar::Integer(value)) => value as f64,
-            Value::Scalar(Scalar::Boolean(value)) => f64::from(value),
-            _ => return None,
-        };
+        let value = cell_value(self.get(value))?;
         let Value::Matrix(matrix) = &mut self.slots[slot as usize] else { return None };
         let Matrix::Dense(dense) = matrix.is_spare().then(|| Arc::get_mut(matrix))?? else { return None };
         dense.row_mut(row)[col] = value;
+        Some(())
+    }
+
+    #[inline(always)]
+    fn patch_cell(&mut self, patch: &Application<Slot>, worker: &WorkerState) -> Option<()> {
+        let &[Operand::Take(stand_in), value, row, last_row, col, last_col] = &*patch.inputs else { return None };
+        (!self.get(last_row).is_set() && !self.get(last_col).is_set()).then_some(())?;
+        worker.patch_cell(patch.target, self.get(row), self.get(col), cell_value(self.get(value))?)?;
+        if let Some(output) = patch.outputs[0].filter(|&output| output != stand_in) {
+            self.slots[output as usize] = std::mem::take(&mut self.slots[stand_in as usize]);
+        }
         Some(())
     }
 

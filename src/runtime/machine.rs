@@ -163,14 +163,20 @@ impl<'r> Machine<'r> {
         let wait = |wait, position| Ok((Transfer::Pause(Pause::Wait(wait)), position));
         loop {
             let slots = &mut self.slots[frame.base..];
-            let instruction =
-                match direct::run(frame.code, frame.position, slots, &mut self.loops, &mut self.until_poll) {
-                    Stop::Poll(position) => return Ok((Transfer::Poll, position)),
-                    Stop::At(position) => {
-                        frame.position = position + 1;
-                        &frame.code.instructions[position]
-                    }
-                };
+            let instruction = match direct::run(
+                frame.code,
+                frame.position,
+                slots,
+                &mut self.loops,
+                &self.worker,
+                &mut self.until_poll,
+            ) {
+                Stop::Poll(position) => return Ok((Transfer::Poll, position)),
+                Stop::At(position) => {
+                    frame.position = position + 1;
+                    &frame.code.instructions[position]
+                }
+            };
             match instruction {
                 Instruction::Binary { op, inputs: [a, b], output, general } => {
                     match (self.peek(&frame, *a), self.peek(&frame, *b)) {

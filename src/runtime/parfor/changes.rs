@@ -55,9 +55,6 @@ impl PatchLog {
 
 impl<'r> Machine<'r> {
     pub fn patch(&mut self, frame: &Frame<'r, '_>, patch: &Application<Slot>) -> Result<(), Halt> {
-        if self.patch_cell(frame, patch).is_some() {
-            return Ok(());
-        }
         let arguments: [Value; 6] = std::array::from_fn(|at| self.fetch(frame, patch.inputs[at]));
         let region = ops::assigned_region(&arguments).map_err(|fault| self.fail(frame, fault))?;
         let [mut target, value, ..] = arguments;

@@ -3,6 +3,7 @@
 
 #![allow(unsafe_code)]
 
+use super::WorkerState;
 use crate::data::{Dense, Matrix, Region, Result, Sparse, Value};
 use crate::ops;
 use crate::runtime::Halt;
@@ -26,6 +27,7 @@ unsafe impl Send for SharedCells {}
 unsafe impl Sync for SharedCells {}
 
 impl SharedCells {
+    #[inline]
     fn start_of(&self, row: usize, cols: &Range<usize>) -> *mut f64 {
         assert!(row < self.matrix.rows() && cols.start <= cols.end && cols.end <= self.matrix.cols());
         self.cells.wrapping_add(row * self.matrix.cols() + cols.start)
@@ -54,7 +56,12 @@ impl SharedCells {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
+    fn place(&self, row: &Value, col: &Value) -> Option<(usize, usize)> {
+        Some((position(row, self.matrix.rows())?, position(col, self.matrix.cols())?))
+    }
+
+    #[inline(always)]
     fn write_cell(&self, row: usize, col: usize, value: f64) {
         self.with_row(row, col..col + 1, |cell| cell[0] = value + 0.0);
     }
@@ -70,6 +77,15 @@ impl SharedCells {
         let matrix = Matrix::Dense(self.matrix);
         let is_sparse = self.was_sparse && Matrix::suits_sparse(matrix.rows(), matrix.cols(), matrix.count_nonzeros());
         Ok(if is_sparse { Matrix::Sparse(matrix.sparse()?.into_owned()) } else { matrix })
+    }
+}
+
+impl WorkerState {
+    /// `None`, having changed nothing, unless the result is written in place and has this cell.
+    #[inline(always)]
+    pub fn patch_cell(&self, result: Slot, row: &Value, col: &Value, value: f64) -> Option<()> {
+        let cells = self.patches.cells_of(result)?;
+        cells.place(row, col).map(|(row, col)| cells.write_cell(row, col, value))
     }
 }
 
@@ -108,39 +124,6 @@ impl<'r> Machine<'r> {
             .filter(move |cells| self.waiting.is_empty() && (parfor.options.checked || !is_written(cells.0)))
     }
 
-    #[inline]
-    fn cell_of(
-        &self,
-        frame: &Frame<'r, '_>,
-        slot: Slot,
-        [row, col]: [Operand; 2],
-    ) -> Option<(&SharedCells, usize, usize)> {
-        let cells = self.worker.patches.cells_of(slot)?;
-        Some((
-            cells,
-            position(self.peek(frame, row), cells.matrix.rows())?,
-            position(self.peek(frame, col), cells.matrix.cols())?,
-        ))
-    }
-
-    /// `None`, having changed nothing, unless the patch is one cell in range.
-    #[inline]
-    pub(super) fn patch_cell(&mut self, frame: &Frame<'r, '_>, patch: &Application<Slot>) -> Option<()> {
-        let &[target, value, row, last_row, col, last_col] = &*patch.inputs else { return None };
-        let (Value::Scalar(value), Value::Unset, Value::Unset) =
-            [value, last_row, last_col].map(|operand| self.peek(frame, operand)).into()
-        else {
-            return None;
-        };
-        let (cells, row, col) = self.cell_of(frame, patch.target, [row, col])?;
-        cells.write_cell(row, col, value.to_double().ok()?);
-        if let Some(output) = patch.outputs[0].filter(|&output| target != Operand::Take(output)) {
-            let stand_in = self.fetch(frame, target);
-            self.set(frame, output, stand_in);
-        }
-        Some(())
-    }
-
     /// `false` leaves it to the general operator: the variable holds its own cells, or the operator is going to fail.
     pub fn peek_in_place(
         &mut self,
@@ -151,7 +134,7 @@ impl<'r> Machine<'r> {
         let Some(cells) = self.worker.patches.cells_of(slot) else { return Ok(false) };
         let argument = |operand: &Operand| self.peek(frame, *operand).clone();
         let value = match *peek.inputs {
-            [_, row, col] if let Some((_, row, col)) = self.cell_of(frame, slot, [row, col]) => {
+            [_, row, col] if let Some((row, col)) = cells.place(self.peek(frame, row), self.peek(frame, col)) => {
                 cells.row(row, col..col + 1)[0].into()
             }
             [x, row, col] => {

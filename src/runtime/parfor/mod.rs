@@ -42,6 +42,8 @@ pub struct WorkerState {
     spans: Vec<Span>,
     /// Its share of the threads, if it does not have all.
     pub threads: Option<usize>,
+    /// The counter and the batch's end, if nothing has to be done between iterations.
+    pub unbroken_batch: Option<(Slot, u64)>,
     patches: PatchLog,
     /// Inputs, each with its transpose.
     by_columns: Vec<(Value, Arc<Matrix>)>,

@@ -7,7 +7,7 @@ use super::{Shared, WorkerState};
 use crate::data::kernels::arithmetic::BinaryOp;
 use crate::data::kernels::cellwise;
 use crate::data::{Matrix, Result, Sparse, Value};
-use crate::ir::Merge;
+use crate::ir::{Merge, Parallel};
 use crate::ops;
 use crate::runtime::Halt;
 use crate::runtime::code::Slot;
@@ -64,6 +64,7 @@ impl<'w> Worker<'w> {
         machine.worker = WorkerState {
             spans: [&parent.worker.spans[..], &[shared.frame.origin().span]].concat(),
             threads: Some(shared.threads_each),
+            unbroken_batch: None,
             patches: PatchLog { in_place: shared.in_place.clone(), ..PatchLog::default() },
             by_columns: shared.by_columns.clone(),
         };
@@ -90,7 +91,12 @@ impl<'w> Worker<'w> {
     fn run(&mut self, batch: std::ops::Range<u64>) -> Result<(), Halt> {
         let (shared, parfor) = (self.shared, self.shared.parfor);
         let (Frame { unit, function, .. }, depth) = (shared.frame, self.machine.loops.len());
-        for iteration in batch {
+        let starts_afresh = parfor.private.iter().any(|slot| parfor.inherited.contains(slot));
+        let is_unbroken =
+            !starts_afresh && parfor.options.results.iter().all(|result| stays(result.1, &parfor.options));
+        self.machine.worker.unbroken_batch = is_unbroken.then_some((parfor.counter, batch.end));
+        let mut iteration = batch.start;
+        while iteration < batch.end {
             let logged = self.machine.worker.patches.changes.len();
             self.machine.loops[depth - 1].started = iteration + 1;
             self.machine.slots[parfor.counter as usize] = Value::Scalar(shared.iterations.value(iteration));
@@ -103,6 +109,7 @@ impl<'w> Worker<'w> {
             })?;
             self.end_iteration(iteration, logged).map_err(|fault| self.machine.fail(&shared.frame, fault))?;
             self.machine.poll()?;
+            iteration = self.machine.loops[depth - 1].started;
         }
         let mut sums = self.results.iter().zip(&shared.sums);
         sums.try_for_each(|((_, own), all)| own.drain_into(all))
@@ -117,8 +124,7 @@ impl<'w> Worker<'w> {
         for (&(variable, merge), (start, sums)) in parfor.options.results.iter().zip(&self.results) {
             let (slot, value) = (variable.index() as Slot, &mut slots[variable.index()]);
             match merge {
-                // Where it is proved that no other iteration looks at these cells, they can stay as they are.
-                Merge::Patches { read } if !read || parfor.options.checked => {}
+                _ if stays(merge, &parfor.options) => {}
                 Merge::Patches { .. } => {
                     let mut regions = patches.changes[logged..]
                         .iter()
@@ -136,6 +142,11 @@ impl<'w> Worker<'w> {
         }
         Ok(())
     }
+}
+
+/// Where it is proved that no other iteration looks at the cells that one has written, they can stay as they are.
+fn stays(merge: Merge, options: &Parallel) -> bool {
+    matches!(merge, Merge::Patches { read } if !read || options.checked)
 }
 
 /// What an iteration added to `start`.
