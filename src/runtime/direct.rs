@@ -32,6 +32,15 @@ pub fn run(
     until_poll: &mut u32,
 ) -> Stop {
     let (instructions, mut values) = (&code.instructions[..], Values { slots, constants: &code.constants });
+    macro_rules! iterate {
+        ($start:expr) => {{
+            (position, *until_poll) = ($start, *until_poll - 1);
+            if *until_poll == 0 {
+                return Stop::Poll(position);
+            }
+            continue;
+        }};
+    }
     loop {
         let done = match instructions[position] {
             Instruction::Binary { op, inputs: [a, b], output, .. } => match (values.get(a), values.get(b)) {
@@ -62,31 +71,17 @@ pub fn run(
             }
             Instruction::Repeat(test) => {
                 loops.last_mut().expect("inside a loop").started += 1;
-                (position, *until_poll) = (test, *until_poll - 1);
-                if *until_poll == 0 {
-                    return Stop::Poll(position);
-                }
-                continue;
+                iterate!(test)
             }
             Instruction::Next { counter, body } => match values.step(counter, loops, u64::MAX) {
-                Some(true) => {
-                    (position, *until_poll) = (body, *until_poll - 1);
-                    if *until_poll == 0 {
-                        return Stop::Poll(position);
-                    }
-                    continue;
-                }
+                Some(true) => iterate!(body),
                 stepped => stepped.map(drop),
             },
             Instruction::EndIteration
                 if let Some((counter, end)) = worker.unbroken_batch
                     && values.step(counter, loops, end) == Some(true) =>
             {
-                (position, *until_poll) = (0, *until_poll - 1);
-                if *until_poll == 0 {
-                    return Stop::Poll(position);
-                }
-                continue;
+                iterate!(0)
             }
             _ => None,
         };

@@ -132,15 +132,16 @@ fn choices(script: &str, options: &Options, threads: usize) -> Vec<String> {
 
 #[test]
 fn no_iteration_of_a_batch_sees_what_an_earlier_one_left() {
-    let start = "R = matrix(0, 5000, 2); parfor (i in 1:5000, par=2, tasksize=1000)";
-    let script = format!(
-        "{start} {{ x = i; R[i, 1] = x; R[i, 2] = x > 2; x = \"text\" + x; if (i == 4999) print(x) }}\nprint(sum(R))"
-    );
-    assert_eq!(on_any_threads(&script), "text4999\n1.2507498E7\n[]");
-    let ran = run(&format!("{start} {{ R[i, 1] = 1; if (i >= 3456) stop(\"at \" + i) }}\nprint(sum(R))"));
+    let script = |check: u8, body: &str| {
+        format!(
+            "R = matrix(0, 5000, 2); parfor (i in 1:5000, par=2, tasksize=1000, check={check}) {{ {body} }}\nprint(sum(R))"
+        )
+    };
+    let retyping = script(1, "x = i; R[i, 1] = x; R[i, 2] = x > 2; x = \"text\" + x; if (i == 4999) print(x)");
+    assert_eq!(on_any_threads(&retyping), "text4999\n1.2507498E7\n[]");
+    let ran = run(&script(1, "R[i, 1] = 1; if (i >= 3456) stop(\"at \" + i)"));
     assert!(ran.error().unwrap().message.contains("at 3456"));
-    let ran = run(&format!("{start} {{ if (i %% 1000 != 7) x = i; R[i, 1] = x }}\nprint(sum(R))")
-        .replace("tasksize", "check=0, tasksize"));
+    let ran = run(&script(0, "if (i %% 1000 != 7) x = i; R[i, 1] = x"));
     assert!(ran.error().unwrap().message.contains("`x`"), "{}", ran.messages());
 }
 

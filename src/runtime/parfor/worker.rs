@@ -46,6 +46,8 @@ struct Worker<'w> {
     machine: Machine<'w>,
     /// For each result, what it is when an iteration starts, and this batch's sums.
     results: Vec<(Value, SumTree)>,
+    /// Whether nothing has to be collected or put back between iterations.
+    is_unbroken: bool,
 }
 
 impl<'w> Worker<'w> {
@@ -85,16 +87,16 @@ impl<'w> Worker<'w> {
             machine.slots[variable.index()] = start.clone();
             results.push((start, SumTree::default()));
         }
-        Worker { shared, machine, results }
+        let starts_afresh = parfor.private.iter().any(|slot| parfor.inherited.contains(slot));
+        let is_unbroken =
+            !starts_afresh && parfor.options.results.iter().all(|result| stays(result.1, &parfor.options));
+        Worker { shared, machine, results, is_unbroken }
     }
 
     fn run(&mut self, batch: std::ops::Range<u64>) -> Result<(), Halt> {
         let (shared, parfor) = (self.shared, self.shared.parfor);
         let (Frame { unit, function, .. }, depth) = (shared.frame, self.machine.loops.len());
-        let starts_afresh = parfor.private.iter().any(|slot| parfor.inherited.contains(slot));
-        let is_unbroken =
-            !starts_afresh && parfor.options.results.iter().all(|result| stays(result.1, &parfor.options));
-        self.machine.worker.unbroken_batch = is_unbroken.then_some((parfor.counter, batch.end));
+        self.machine.worker.unbroken_batch = self.is_unbroken.then_some((parfor.counter, batch.end));
         let mut iteration = batch.start;
         while iteration < batch.end {
             let logged = self.machine.worker.patches.changes.len();
