@@ -21,5 +21,5 @@ pub use list::List;
 pub use matrix::{MAX_DIMENSION, Matrix, ROOMY_CELLS, Region};
 pub use memory::{reserved, zeroed};
 pub use scalar::{Scalar, ScalarType};
-pub use sparse::{Sparse, SparseBuilder};
+pub use sparse::{Sparse, SparseBuilder, Stretch};
 pub use value::{Kind, Promise, Value};

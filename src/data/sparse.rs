@@ -4,6 +4,11 @@ use super::kernels::chunks;
 use super::{Dense, Matrix, Result, memory};
 use std::ops::Range;
 
+const PARTS_IN_A_WAVE: usize = 32;
+
+/// The columns and values of neighbouring entries in one row.
+pub type Stretch<'a> = (&'a [u32], &'a [f64]);
+
 /// Columns ascend within a row, and no stored value is zero.
 #[derive(Clone, Debug)]
 pub struct Sparse {
@@ -30,6 +35,49 @@ impl Sparse {
             builder.end_row()?;
         }
         Ok(builder.finish())
+    }
+
+    /// `from_rows` on any thread, where a row takes about `work` steps.
+    pub fn from_costly_rows(
+        rows: usize,
+        cols: usize,
+        work: usize,
+        fill: &(dyn Fn(usize, &mut SparseBuilder) + Sync),
+    ) -> Result<Sparse> {
+        // A wave of parts is joined before the next is made, so the entries are never held twice.
+        let wave = (PARTS_IN_A_WAVE * chunks::CHUNK_WORK).div_ceil(work.max(1)).max(PARTS_IN_A_WAVE);
+        let mut whole = SparseBuilder::new(rows, cols)?.finish();
+        for first in (0..rows).step_by(wave) {
+            let part =
+                |own: Range<usize>| Sparse::from_rows(own.len(), cols, |row, out| fill(first + own.start + row, out));
+            let parts = chunks::map_ranges(wave.min(rows - first), work, &part);
+            parts.into_iter().try_for_each(|part| whole.append(&part?))?;
+        }
+        Ok(whole)
+    }
+
+    /// Each row is a copy of its `stretches`, from left to right. Each comes with how far its columns move.
+    pub fn from_stretches<'a, I: IntoIterator<Item = (Stretch<'a>, i32)>>(
+        rows: usize,
+        cols: usize,
+        stretches: impl Fn(usize) -> I,
+    ) -> Result<Sparse> {
+        let entries = (0..rows).flat_map(&stretches).map(|((columns, _), _)| columns.len() as u64).sum();
+        let mut whole = Sparse::with_room(rows, cols, entries)?;
+        for row in 0..rows {
+            for ((columns, values), shift) in stretches(row) {
+                whole.columns.extend(columns.iter().map(|col| col.wrapping_add_signed(shift)));
+                whole.values.extend_from_slice(values);
+            }
+            whole.starts.push(whole.values.len());
+        }
+        Ok(whole)
+    }
+
+    /// With no rows yet.
+    fn with_room(rows: usize, cols: usize, entries: u64) -> Result<Sparse> {
+        let empty = SparseBuilder::new(rows, cols)?.finish();
+        Ok(Sparse { columns: memory::reserved(entries)?, values: memory::reserved(entries)?, ..empty })
     }
 
     /// From `(row, column, value)` entries in any order. `merge` settles a repeated cell, oldest first.
@@ -67,9 +115,8 @@ impl Sparse {
 
     /// One below the other.
     pub fn stack(cols: usize, parts: &[&Sparse]) -> Result<Sparse> {
-        let mut whole = SparseBuilder::new(parts.iter().map(|part| part.rows()).sum(), cols)?.finish();
         let entries = parts.iter().map(|part| part.values.len() as u64).sum();
-        (whole.columns, whole.values) = (memory::reserved(entries)?, memory::reserved(entries)?);
+        let mut whole = Sparse::with_room(parts.iter().map(|part| part.rows()).sum(), cols, entries)?;
         parts.iter().try_for_each(|part| whole.append(part))?;
         Ok(whole)
     }
@@ -140,7 +187,7 @@ impl Sparse {
     }
 
     #[inline]
-    pub fn row(&self, row: usize) -> (&[u32], &[f64]) {
+    pub fn row(&self, row: usize) -> Stretch<'_> {
         let range = self.starts[row]..self.starts[row + 1];
         (&self.columns[range.clone()], &self.values[range])
     }
@@ -151,11 +198,42 @@ impl Sparse {
         columns.iter().map(|&col| col as usize).zip(values.iter().copied())
     }
 
-    pub fn entries_within(&self, row: usize, cols: Range<usize>) -> impl Iterator<Item = (usize, f64)> {
-        let skipped = self.row(row).0.partition_point(|&col| (col as usize) < cols.start);
+    pub fn row_within(&self, row: usize, cols: Range<usize>) -> Stretch<'_> {
         let (columns, values) = self.row(row);
-        let rest = columns[skipped..].iter().map(|&col| col as usize).zip(values[skipped..].iter().copied());
-        rest.take_while(move |entry| entry.0 < cols.end)
+        let before = |bound: usize| match bound {
+            0 => 0,
+            _ if bound == self.cols => columns.len(),
+            _ => columns.partition_point(|&col| (col as usize) < bound),
+        };
+        let kept = before(cols.start)..before(cols.end);
+        (&columns[kept.clone()], &values[kept])
+    }
+
+    pub fn entries_within(&self, row: usize, cols: Range<usize>) -> impl Iterator<Item = (usize, f64)> {
+        let (columns, values) = self.row_within(row, cols);
+        columns.iter().map(|&col| col as usize).zip(values.iter().copied())
+    }
+
+    /// On average, and counting the row itself as one.
+    pub fn entries_per_row(&self) -> usize {
+        1 + self.values.len() / self.rows().max(1)
+    }
+
+    /// The same cells in the same order, under other dimensions.
+    pub fn reshaped(mut self, rows: usize, cols: usize) -> Result<Sparse> {
+        let (mut starts, mut row_end) = (memory::reserved(rows as u64 + 1)?, 0);
+        for old_row in 0..self.rows() {
+            for at in self.starts[old_row]..self.starts[old_row + 1] {
+                let position = old_row as u64 * self.cols as u64 + u64::from(self.columns[at]);
+                while position >= row_end {
+                    starts.push(at);
+                    row_end += cols as u64;
+                }
+                self.columns[at] = (position + cols as u64 - row_end) as u32;
+            }
+        }
+        starts.resize(rows + 1, self.values.len());
+        Ok(Sparse { cols, starts, ..self })
     }
 
     #[inline(never)]
@@ -212,12 +290,16 @@ impl SparseBuilder {
     }
 
     /// Ignores a zero. If memory runs out, `end_row` says so.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, col: usize, value: f64) {
-        let Sparse { columns, values, .. } = &mut self.matrix;
-        if value == 0.0 {
-            return;
+        if value != 0.0 {
+            self.push_nonzero(col, value);
         }
+    }
+
+    #[inline]
+    fn push_nonzero(&mut self, col: usize, value: f64) {
+        let Sparse { columns, values, .. } = &mut self.matrix;
         if self.exhausted || memory::grow(values, 1).is_err() || memory::grow(columns, 1).is_err() {
             self.exhausted = true;
             return;

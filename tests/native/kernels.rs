@@ -2,6 +2,8 @@
 
 use crate::support::*;
 use hopscotch::data::Dense;
+use hopscotch::data::kernels::arithmetic::BinaryOp;
+use hopscotch::data::kernels::cellwise;
 use hopscotch::data::kernels::elementary::{exp, log, tanh};
 use hopscotch::data::kernels::quantile::quantile;
 use hopscotch::data::kernels::transpose::transpose;
@@ -28,6 +30,78 @@ fn exp_log_and_tanh_stay_beside_the_standard_library() {
         [exp(0.0), exp(1.0), log(1.0), log(std::f64::consts::E), tanh(30.0)],
         [1.0, std::f64::consts::E, 0.0, 1.0, 1.0]
     );
+}
+
+#[test]
+fn powers_and_remainders_stay_beside_the_standard_library() {
+    let mut dice = Dice(3);
+    let edges = [0.0, 0.5, 1.0, 2.0, 3.0, 1023.0, 1074.0, 5e-324, 4.5e15, 9.1e15, f64::MAX, f64::INFINITY, f64::NAN];
+    let mut draw = || {
+        let size = match dice.below(6) {
+            0 => dice.pick(&edges),
+            1 => f64::from_bits(dice.below(usize::MAX >> 1) as u64),
+            2 => (dice.below(1 << 53) >> dice.below(53)) as f64,
+            3 => 1.0 + (dice.below(1 << 53) as f64 * 2_f64.powi(-53) - 0.5) / (1 << dice.below(30)) as f64,
+            _ => dice.below(1 << 53) as f64 * 2_f64.powi(-45 - dice.below(10) as i32),
+        };
+        if dice.one_in(3) { -size } else { size }
+    };
+    let [left, right] = [(); 2].map(|()| (0..500_000).map(|_| draw() + 0.0).collect::<Vec<f64>>());
+    let gap = |a: f64, b: f64| if a.is_nan() && b.is_nan() { 0 } else { a.to_bits().abs_diff(b.to_bits()) };
+    for (op, standard, ulps) in
+        [(BinaryOp::Power, f64::powf as fn(_, _) -> _, 1), (BinaryOp::Remainder, |a, b| a % b, 0)]
+    {
+        let [a, b] = [&left, &right].map(|cells| Arc::new(Dense::column(cells.clone()).into()));
+        let together = cellwise::binary(op, a, b).unwrap();
+        for ((&a, &b), &cell) in left.iter().zip(&right).zip(together.stored()) {
+            let alone = op.apply(a, b);
+            assert!(
+                gap(alone, standard(a, b)) <= ulps && gap(alone + 0.0, cell) == 0,
+                "{a:e} {op:?} {b:e}: {alone:e}, {cell:e}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_power_that_a_double_can_hold_is_exact() {
+    let power = |base: f64, exponent: f64| BinaryOp::Power.apply(base, exponent);
+    for base in (2..210_000_i64).flat_map(|base| [base, -base]) {
+        for (exact, exponent) in
+            (1..).map_while(|at| Some((base.checked_pow(at).filter(|own| own.abs() < 1 << 53)?, at)))
+        {
+            assert_eq!(power(base as f64, exponent.into()), exact as f64);
+            assert_eq!(power((base * base) as f64, f64::from(exponent) / 2.0), exact.abs() as f64);
+        }
+    }
+    (-1022..1024).for_each(|twos| assert_eq!(power(2.0, twos.into()), 2_f64.powi(twos)));
+    (0..23).for_each(|tens| assert_eq!(power(10.0, tens.into()), format!("1e{tens}").parse::<f64>().unwrap()));
+}
+
+#[test]
+fn powers_with_a_repeated_operand() {
+    let script = "X = rand(rows=301, cols=211, min=0, max=3, seed=1); row = X[1, ]; column = X[, 1]; zeros = X * 0 + 1 - 1
+        print(sum(X ^ row != X ^ (zeros + row)) + sum(X ^ column != X ^ (zeros + column)) + sum(X ^ 3 != X ^ (zeros + 3))
+          + sum(1.5 ^ X != (zeros + 1.5) ^ X) + sum(outer(column, row, \"^\") != (zeros + column) ^ row))";
+    assert_eq!(on_any_threads(script), "0.0\n[]");
+}
+
+#[test]
+fn large_sparse_operators_agree_with_the_dense_ones() {
+    let start = "A = round(rand(rows=4000, cols=2500, min=-9, max=9, sparsity=0.06, seed=1)); A[1:3, ] = matrix(0, 3, 2500)
+        B = round(rand(rows=4000, cols=2500, min=-9, max=9, sparsity=0.06, seed=2)); A[, 7] = seq(1, 4000); A[, 8] = -seq(1, 4000)
+        D = round(rand(rows=4000, cols=20, max=9, seed=3)); some = rand(rows=1, cols=2500, seed=4) > 0.5
+        both = function(Matrix[Double] A, Matrix[Double] B, Matrix[Double] D, Matrix[Double] some) return (List[Unknown] L) {
+          L = list(A + B, A * B, A > B, ifelse(A, 2, B), A[2:3000, 8:2499], rev(A), cbind(A, D, B), matrix(A, 1000, 10000), matrix(A, 400000, 25),
+            upper.tri(target=A, values=TRUE), removeEmpty(target=A, margin=\"cols\", select=some), colMins(A), colMaxs(A), colMeans(A),
+            t(A[, 1:300]) %*% B[, 1:200], A %*% table(seq(100, 102), seq(1, 3), 2500, 50))
+        }
+        sparse = both(A, B, D, some); dense = both(A + 1 - 1, B + 1 - 1, D, some)
+        for (i in 1:length(sparse)) if (sum(as.matrix(sparse[i]) != as.matrix(dense[i])) > 0) print(i)";
+    assert_eq!(TestHost::default().run(start, &without("all"), 2).output(), "");
+    let bands = "A = round(rand(rows=900, cols=2501, max=9, sparsity=0.06, seed=1)); D = round(rand(rows=900, cols=20, max=9, seed=3))
+        T = t(A); while (FALSE) {}\nprint(sum(t(A) %*% D != T %*% D))";
+    assert_eq!(on_any_threads(bands), "0.0\n[]");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What each operator does to one pair of doubles.
 
-use super::elementary::{exp, log, tanh};
+use super::elementary::{exp, log, ordinary_power, tanh};
 
 /// Defines an operator enum from one formula per operator. `dispatch` hands a formula to generic
 /// code, so that a loop over cells is compiled, and vectorized, once per operator.
@@ -40,7 +40,7 @@ operators!(BinaryOp, BinaryTask, (a, b): (f64, f64) {
     Multiply "*" => a * b,
     Divide "/" => a / b,
     Power "^" => power(a, b),
-    Remainder "%%" => a % b,
+    Remainder "%%" => remainder(a, b),
     IntegerDivide "%/%" => (a / b).trunc(),
     Less "<" => truth(a < b),
     LessOrEqual "<=" => truth(a <= b),
@@ -91,14 +91,27 @@ fn truth(condition: bool) -> f64 {
 }
 
 #[inline]
-fn power(base: f64, exponent: f64) -> f64 {
+pub(super) fn power(base: f64, exponent: f64) -> f64 {
+    power_from(base, exponent, || ordinary_power(base, exponent))
+}
+
+/// For a caller that may have `ordinary_power`'s value already.
+#[inline(always)]
+pub(super) fn power_from(base: f64, exponent: f64, ordinary: impl FnOnce() -> f64) -> f64 {
     match exponent {
         2.0 => base * base,
         1.0 => base,
         -1.0 => 1.0 / base,
         0.5 if base > 0.0 => base.sqrt(),
-        _ => base.powf(exponent),
+        _ => Some(ordinary()).filter(|power| !power.is_nan()).unwrap_or_else(|| base.powf(exponent)),
     }
+}
+
+/// `%` takes a step for each bit of the quotient. For whole numbers below 2^52, a division is as exact.
+#[inline]
+fn remainder(a: f64, b: f64) -> f64 {
+    let is_whole = |x: f64| (x.trunc() == x) & (x.abs() < (1_u64 << 52) as f64);
+    if is_whole(a) & is_whole(b) { (a - (a / b).trunc() * b).copysign(a) } else { a % b }
 }
 
 /// Halves go up. Unlike `floor(x + 0.5)`, the sum cannot itself round.

@@ -1,12 +1,9 @@
 //! Cell-by-cell operators on matrices. An operand that nobody else holds is overwritten in place.
-//!
-//! A result never holds a negative zero (the `+ 0.0` below): the sparse form could not store one,
-//! and `1 / X` would then tell the forms apart.
 
-use super::arithmetic::{BinaryOp, BinaryTask, UnaryOp, UnaryTask};
+use super::arithmetic::{BinaryOp, UnaryOp};
 use super::chunks;
-use super::elementary::Constants;
-use crate::data::{Dense, Matrix, ROOMY_CELLS, Result, Sparse};
+use super::runs::{Other, update, update_each};
+use crate::data::{Dense, Matrix, ROOMY_CELLS, Result, Sparse, Stretch};
 use std::sync::Arc;
 
 /// A sparse operand of a dense one is made dense this much at a time.
@@ -17,35 +14,6 @@ type Transform<'a> = &'a (dyn Fn(&mut [f64]) + Sync);
 
 pub fn unary(op: UnaryOp, matrix: Arc<Matrix>) -> Result<Matrix> {
     map(matrix, &|cells| update_each(op, cells))
-}
-
-pub(super) fn update_each(op: UnaryOp, cells: &mut [f64]) {
-    struct Each<'a>(&'a mut [f64]);
-    impl UnaryTask for Each<'_> {
-        #[inline(never)]
-        fn run(self, formula: impl Fn(f64) -> f64) {
-            self.0.iter_mut().for_each(|cell| *cell = formula(*cell) + 0.0);
-        }
-    }
-    #[inline(never)]
-    fn with_constants(cells: &mut [f64], formula: impl Fn(&Constants, f64) -> f64) {
-        let constants = Constants::hidden();
-        cells.iter_mut().for_each(|cell| *cell = formula(&constants, *cell) + 0.0);
-    }
-    match op {
-        UnaryOp::Exp => with_constants(cells, Constants::exp),
-        UnaryOp::Log => with_constants(cells, Constants::log),
-        UnaryOp::Tanh => with_constants(cells, Constants::tanh),
-        _ => op.dispatch(Each(cells)),
-    }
-}
-
-/// `cells = cells op other`, or `other op cells` when swapped.
-pub(super) fn update(op: BinaryOp, cells: &mut [f64], other: Other<'_>, swapped: bool) {
-    match (op, &other) {
-        (BinaryOp::Power, Other::Constant(2.0)) if !swapped => cells.iter_mut().for_each(|cell| *cell *= *cell),
-        _ => op.dispatch(Update { cells, other, swapped }),
-    }
 }
 
 pub fn matrix_with_scalar(op: BinaryOp, matrix: Arc<Matrix>, scalar: f64) -> Result<Matrix> {
@@ -59,7 +27,7 @@ pub fn scalar_with_matrix(op: BinaryOp, scalar: f64, matrix: Arc<Matrix>) -> Res
     if op == BinaryOp::Multiply {
         return matrix_with_scalar(op, matrix, scalar);
     }
-    map(matrix, &|cells| op.dispatch(Update { cells, other: Other::Constant(scalar), swapped: true }))
+    map(matrix, &|cells| update(op, cells, Other::Constant(scalar), true))
 }
 
 /// Stays sparse when `transform` keeps a zero.
@@ -107,7 +75,7 @@ pub fn binary(op: BinaryOp, left: Arc<Matrix>, right: Arc<Matrix>) -> Result<Mat
                 (_, 1, _) => Other::Repeated(other.cells()),
                 _ => Other::PerRow(&other.cells()[first..], cols),
             };
-            op.dispatch(Update { cells, other, swapped });
+            update(op, cells, other, swapped);
         }
         Matrix::Sparse(other) => {
             let (step, mut expanded) = (EXPANDED_CELLS.div_ceil(cols), Vec::new());
@@ -117,7 +85,7 @@ pub fn binary(op: BinaryOp, left: Arc<Matrix>, right: Arc<Matrix>) -> Result<Mat
                 for (out, row) in expanded.chunks_exact_mut(cols).zip(top..) {
                     other.entries(row).for_each(|(col, value)| out[col] = value);
                 }
-                op.dispatch(Update { cells, other: Other::Repeated(&expanded), swapped });
+                update(op, cells, Other::Repeated(&expanded), swapped);
             }
         }
     });
@@ -160,8 +128,11 @@ fn sparse_binary(op: BinaryOp, pattern: Pattern, left: Arc<Matrix>, right: Arc<M
         Pattern::Right => (right, left, true),
         Pattern::Either => {
             let (left, right) = (left.sparse()?, right.sparse()?);
-            return Sparse::from_rows(left.rows(), left.cols(), |row, out| {
-                merge(left.entries(row), right.entries(row), |col, a, b| out.push(col, op.apply(a, b)));
+            let work = left.entries_per_row() + right.entries_per_row();
+            return Sparse::from_costly_rows(left.rows(), left.cols(), work, &|row, out| {
+                merge(left.row(row), right.row(row), |col, a, b| {
+                    out.push(col, if op == BinaryOp::Multiply { a * b } else { op.apply(a, b) })
+                });
             });
         }
     };
@@ -174,17 +145,17 @@ fn sparse_binary(op: BinaryOp, pattern: Pattern, left: Arc<Matrix>, right: Arc<M
 }
 
 /// Calls `visit(column, a, b)` for each column that either sparse row has.
-pub fn merge(
-    left: impl Iterator<Item = (usize, f64)>,
-    right: impl Iterator<Item = (usize, f64)>,
-    mut visit: impl FnMut(usize, f64, f64),
-) {
-    let (mut left, mut right) = (left.peekable(), right.peekable());
-    while let Some(col) = left.peek().into_iter().chain(right.peek()).map(|entry| entry.0).min() {
-        let a = left.next_if(|entry| entry.0 == col).map_or(0.0, |entry| entry.1);
-        let b = right.next_if(|entry| entry.0 == col).map_or(0.0, |entry| entry.1);
-        visit(col, a, b);
+#[inline]
+pub fn merge(left: Stretch<'_>, right: Stretch<'_>, mut visit: impl FnMut(usize, f64, f64)) {
+    // Which row comes next is hard to predict, so that takes no branch.
+    let value_if = |is_next: bool, value: f64| f64::from_bits(value.to_bits() & u64::from(is_next).wrapping_neg());
+    let (mut in_left, mut in_right) = (0, 0);
+    while let (Some(&a), Some(&b)) = (left.0.get(in_left), right.0.get(in_right)) {
+        visit(a.min(b) as usize, value_if(a <= b, left.1[in_left]), value_if(b <= a, right.1[in_right]));
+        (in_left, in_right) = (in_left + usize::from(a <= b), in_right + usize::from(b <= a));
     }
+    (in_left..left.0.len()).for_each(|at| visit(left.0[at] as usize, left.1[at], 0.0));
+    (in_right..right.0.len()).for_each(|at| visit(right.0[at] as usize, 0.0, right.1[at]));
 }
 
 /// Every pairing of a column's cells with a row's.
@@ -195,7 +166,7 @@ pub fn outer(op: BinaryOp, column: &Dense, row: &Dense) -> Result<Matrix> {
     }
     let result = Dense::from_rows(rows, cols, |at, cells| {
         cells.copy_from_slice(row.cells());
-        op.dispatch(Update { cells, other: Other::Constant(column.cells()[at]), swapped: true });
+        update(op, cells, Other::Constant(column.cells()[at]), true);
     });
     Ok(result?.into())
 }
@@ -208,43 +179,4 @@ fn matches(column: &[f64], row: &[f64]) -> Result<Sparse> {
         let rest = &sorted[sorted.partition_point(|entry| entry.0 < column[at])..];
         rest.iter().take_while(|entry| entry.0 == column[at]).for_each(|entry| out.push(entry.1, 1.0));
     })
-}
-
-struct Update<'a> {
-    cells: &'a mut [f64],
-    other: Other<'a>,
-    swapped: bool,
-}
-
-pub(super) enum Other<'a> {
-    Constant(f64),
-    /// Starts over when it runs out.
-    Repeated(&'a [f64]),
-    /// One value for each row of the given width.
-    PerRow(&'a [f64], usize),
-}
-
-impl Update<'_> {
-    /// A function for each operator, so that a browser compiles only those in use, and each quickly.
-    #[inline(never)]
-    fn apply(self, formula: impl Fn(f64, f64) -> f64) {
-        let with_constant = |cells: &mut [f64], b| cells.iter_mut().for_each(|a| *a = formula(*a, b) + 0.0);
-        match self.other {
-            Other::Constant(b) => with_constant(self.cells, b),
-            Other::PerRow(values, cols) => {
-                self.cells.chunks_exact_mut(cols).zip(values).for_each(|(cells, &b)| with_constant(cells, b));
-            }
-            Other::Repeated(values) => {
-                for cells in self.cells.chunks_exact_mut(values.len()) {
-                    cells.iter_mut().zip(values).for_each(|(a, &b)| *a = formula(*a, b) + 0.0);
-                }
-            }
-        }
-    }
-}
-
-impl BinaryTask for Update<'_> {
-    fn run(self, formula: impl Fn(f64, f64) -> f64) {
-        if self.swapped { self.apply(|a, b| formula(b, a)) } else { self.apply(formula) }
-    }
 }

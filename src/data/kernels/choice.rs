@@ -42,7 +42,7 @@ pub fn choose(test: &Matrix, then: Arm<'_>, otherwise: Arm<'_>) -> Result<Matrix
     };
     if let (Matrix::Sparse(test), Some(rest)) = (test, rest) {
         let result = Sparse::from_rows(rows, cols, |row, out| {
-            merge(test.entries(row), rest.into_iter().flat_map(|rest| rest.entries(row)), |col, test, rest| {
+            merge(test.row(row), rest.map(|rest| rest.row(row)).unwrap_or_default(), |col, test, rest| {
                 out.push(col, if test != 0.0 { then.get(row, col) } else { rest });
             });
         });

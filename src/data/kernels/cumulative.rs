@@ -5,6 +5,9 @@ use super::summation::{self, Sum};
 use crate::data::Dense;
 
 pub fn sums(mut matrix: Dense) -> Dense {
+    if let (rows, 1) = (matrix.rows(), matrix.cols()) {
+        return row_sums(matrix.reshaped(1, rows)).reshaped(rows, 1);
+    }
     let (mut totals, mut lost) = (vec![0.0; matrix.cols()], vec![0.0; matrix.cols()]);
     for row in 0..matrix.rows() {
         let cells = matrix.row_mut(row);

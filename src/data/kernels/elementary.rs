@@ -1,4 +1,4 @@
-//! `exp`, `log` and `tanh`, within 2 ulp. They have no branches and no tables, so a loop over cells
+//! `exp`, `log`, `tanh` and powers, within 2 ulp. They have no branches and no tables, so a loop over cells
 //! becomes SIMD, and every platform gives the same bits.
 
 use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
@@ -31,6 +31,10 @@ pub struct Constants {
     infinities: [f64; 2],
     nan: f64,
     tanh_border: f64,
+    /// The bits of a number that leave a product of two such exact.
+    leading_bits: u64,
+    /// Bounds on an ordinary power's exponent, on its logarithm, and on the part of that which is rounded.
+    power_limits: [f64; 3],
 }
 
 const CONSTANTS: Constants = {
@@ -65,6 +69,8 @@ const CONSTANTS: Constants = {
         infinities: [f64::NEG_INFINITY, f64::INFINITY],
         nan: f64::NAN,
         tanh_border: 0.75,
+        leading_bits: u64::MAX << 27,
+        power_limits: [(1_u64 << 50) as f64, 700.0, 1.0 / 32.0],
     }
 };
 
@@ -81,6 +87,28 @@ pub fn log(x: f64) -> f64 {
 #[inline]
 pub fn tanh(x: f64) -> f64 {
     CONSTANTS.tanh(x)
+}
+
+/// Within 1 ulp, and so exact where a double can be. NaN unless the case is an ordinary one.
+#[inline(never)]
+pub fn ordinary_power(base: f64, exponent: f64) -> f64 {
+    CONSTANTS.signed_power(base, exponent, CONSTANTS.log_of_power(CONSTANTS.exact_ratio(base), exponent))
+}
+
+/// Each stage has a loop of its own, since a processor overlaps iterations only if they are short.
+#[inline(never)]
+pub fn ordinary_powers<const N: usize>(bases: &[f64; N], exponents: &[f64; N]) -> [f64; N] {
+    let (constants, [mut a, mut b, mut c]) = (Constants::hidden(), [[0.0; N]; 3]);
+    for at in 0..N {
+        [a[at], b[at], c[at]] = constants.exact_ratio(bases[at]);
+    }
+    for at in 0..N {
+        [a[at], b[at]] = constants.log_of_power([a[at], b[at], c[at]], exponents[at]);
+    }
+    for at in 0..N {
+        a[at] = constants.signed_power(bases[at], exponents[at], [a[at], b[at]]);
+    }
+    a
 }
 
 /// Even and odd terms go apart, which halves the chain of dependent steps.
@@ -108,12 +136,17 @@ impl Constants {
 
     #[inline(always)]
     pub fn exp(&self, x: f64) -> f64 {
-        let Constants { whole: [_, one, ..], rounder, exp_range: [least, most], .. } = *self;
+        let [least, most] = self.exp_range;
         let x = if x < least { least } else { x };
-        let x = if most < x { most } else { x };
+        self.exp_of_sum(if most < x { most } else { x }, 0.0)
+    }
+
+    #[inline(always)]
+    fn exp_of_sum(&self, x: f64, correction: f64) -> f64 {
+        let Constants { whole: [_, one, ..], rounder, .. } = *self;
         // x = twos * ln 2 + rest
         let twos = (x * self.log2_e + rounder) - rounder;
-        let (high, low) = (x - twos * self.ln_2[0], twos * self.ln_2[1]);
+        let (high, low) = (x - twos * self.ln_2[0], twos * self.ln_2[1] - correction);
         let (rest, leading) = (high - low, one + high);
         let near_one = leading + (((one - leading) + high - low) + rest * rest * polynomial(rest, &self.exp_series));
         // In two steps, since the whole power may be out of range where the result is not.
@@ -121,15 +154,20 @@ impl Constants {
         near_one * self.power_of_two(half) * self.power_of_two(twos - (half - rounder) + rounder)
     }
 
+    /// `twos` and `part` in x = 2^twos * (1 + part), where 1 + part lies within a factor of √2 of 1.
     #[inline(always)]
-    pub fn log(&self, x: f64) -> f64 {
-        let Constants { whole: [_, one, two, ..], log_bits: [root, up_to_one, fraction], log_biases, .. } = *self;
+    fn near_one(&self, x: f64) -> (f64, f64) {
+        let Constants { whole: [_, one, ..], log_bits: [root, up_to_one, fraction], log_biases, .. } = *self;
         let (normal, bias) =
             if x < self.least_normal { (x * self.normalizer, log_biases[1]) } else { (x, log_biases[0]) };
-        // x = 2^twos * (1 + part), where 1 + part lies within a factor of √2 of 1.
         let bits = normal.to_bits().wrapping_add(up_to_one);
         let twos = f64::from_bits(self.rounder.to_bits() | bits >> 52) - bias;
-        let part = f64::from_bits((bits & fraction) + root) - one;
+        (twos, f64::from_bits((bits & fraction) + root) - one)
+    }
+
+    #[inline(always)]
+    pub fn log(&self, x: f64) -> f64 {
+        let ((twos, part), two) = (self.near_one(x), self.whole[2]);
         // log(1 + part) = 2 atanh(ratio), arranged so that the rounding of the ratio hardly shows.
         let (ratio, half_square) = (part / (two + part), self.half * part * part);
         let tail = ratio * (half_square + ratio * ratio * polynomial(ratio * ratio, &self.log_series));
@@ -137,6 +175,44 @@ impl Constants {
         let otherwise = if x < 0.0 { self.nan } else { x };
         let otherwise = if x == 0.0 { self.infinities[0] } else { otherwise };
         if (x > 0.0) & (x < self.infinities[1]) { finite } else { otherwise }
+    }
+
+    /// Its leading half, and the rest.
+    #[inline(always)]
+    fn halves(&self, x: f64) -> (f64, f64) {
+        let high = f64::from_bits(x.to_bits() & self.leading_bits);
+        (high, x - high)
+    }
+
+    /// `twos`, and the ratio of `log` in two parts.
+    #[inline(always)]
+    fn exact_ratio(&self, base: f64) -> [f64; 3] {
+        let ((twos, part), [_, one, two, ..]) = (self.near_one(base.abs()), self.whole);
+        let inverse = one / (two + part);
+        let (high, (part_high, part_low)) = (self.halves(part * inverse).0, self.halves(part));
+        [twos, high, (part - two * high - high * part_high - high * part_low) * inverse]
+    }
+
+    /// The logarithm of a power, in two parts. The first is NaN where they are not accurate enough.
+    #[inline(always)]
+    fn log_of_power(&self, [twos, ratio_high, ratio_low]: [f64; 3], exponent: f64) -> [f64; 2] {
+        let (ratio, two) = (ratio_high + ratio_low, self.whole[2]);
+        let tail = ratio * (ratio * ratio) * polynomial(ratio * ratio, &self.log_series);
+        let terms = [twos * self.ln_2[0], two * ratio_high, two * ratio_low + twos * self.ln_2[1] + tail];
+        let (log_high, (high, low)) = (self.halves(terms[0] + terms[1] + terms[2]).0, self.halves(exponent));
+        let log_low = terms[0] - log_high + terms[1] + terms[2];
+        let is_accurate = (exponent * tail).abs() < self.power_limits[2];
+        [if is_accurate { high * log_high } else { self.nan }, low * log_high + exponent * log_low]
+    }
+
+    #[inline(always)]
+    fn signed_power(&self, base: f64, exponent: f64, [log, correction]: [f64; 2]) -> f64 {
+        let ([most_exponent, most_log, _], zero) = (self.power_limits, self.whole[0]);
+        let (size, rounded) = (self.exp_of_sum(log, correction), exponent + self.rounder);
+        let sign = base.to_bits() & rounded.to_bits() << 63;
+        let is_real = (base > zero) | (base < zero) & (rounded - self.rounder == exponent);
+        let is_in_range = (base.abs() < self.infinities[1]) & (exponent.abs() < most_exponent) & (log.abs() < most_log);
+        if is_real & is_in_range { f64::from_bits(size.to_bits() | sign) } else { self.nan }
     }
 
     #[inline(always)]

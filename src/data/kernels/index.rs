@@ -20,8 +20,8 @@ pub fn slice(matrix: &Matrix, region: &Region) -> Result<Matrix> {
             let copy = |row: usize, out: &mut [f64]| out.copy_from_slice(&dense.row(top + row)[region.cols.clone()]);
             Ok(Dense::from_rows(rows, cols, copy)?.into())
         }
-        Matrix::Sparse(sparse) => Sparse::from_rows(rows, cols, |row, out| {
-            sparse.entries_within(top + row, region.cols.clone()).for_each(|(col, value)| out.push(col - left, value));
+        Matrix::Sparse(sparse) => Sparse::from_stretches(rows, cols, |row| {
+            [(sparse.row_within(top + row, region.cols.clone()), -(left as i32))]
         })?
         .settle(),
     }

@@ -17,6 +17,7 @@ pub mod formula;
 pub mod fourier;
 #[cfg(target_arch = "wasm32")]
 mod generated;
+pub mod groups;
 pub mod index;
 pub mod moments;
 pub mod normalize;
@@ -25,6 +26,7 @@ pub mod quantile;
 pub mod random;
 pub mod recurrent;
 pub mod reorganize;
+mod runs;
 mod scalars;
 pub mod select;
 pub mod summation;

@@ -1,7 +1,7 @@
-//! Variance and covariance in one pass, from deviations about a guess of the mean.
+//! Central moments. Variance and covariance take one pass, from deviations about a guess of the mean.
 
 use super::chunks;
-use super::summation::{Sum, sum};
+use super::summation::{Sum, sum, sum_of_products};
 use wide::f64x4;
 
 /// The guess is the mean of this many values.
@@ -18,6 +18,29 @@ pub fn squared_deviations(values: &[f64]) -> f64 {
 /// The sum of `(x - mean of x) * (y - mean of y)`.
 pub fn crossed_deviations(x: &[f64], y: &[f64]) -> f64 {
     about_the_means::<false>(x, y)
+}
+
+/// For an order from 0 to 4.
+#[inline(always)]
+pub fn deviation_power(deviation: f64, order: i32) -> f64 {
+    let square = deviation * deviation;
+    let even = if order < 2 {
+        1.0
+    } else if order < 4 {
+        square
+    } else {
+        square * square
+    };
+    if order % 2 == 1 { even * deviation } else { even }
+}
+
+/// Divided by the count. With nothing to count, it is 0.
+pub fn central_moment(x: &[f64], weights: Option<&[f64]>, order: i32) -> f64 {
+    let total = |terms: &[f64]| weights.map_or_else(|| sum(terms), |weights| sum_of_products(terms, weights));
+    let count = weights.map_or(x.len() as f64, sum);
+    let mean = total(x) / count;
+    let powers: Vec<f64> = x.iter().map(|value| deviation_power(value - mean, order)).collect();
+    if count == 0.0 { 0.0 } else { total(&powers) / count }
 }
 
 fn about_the_means<const SAME: bool>(x: &[f64], y: &[f64]) -> f64 {

@@ -6,17 +6,13 @@ use std::sync::Arc;
 
 /// Reads and writes the cells by row, or both by column.
 pub fn reshape(matrix: Arc<Matrix>, rows: usize, cols: usize, by_row: bool) -> Result<Matrix> {
-    let (old_rows, old_cols) = matrix.dims();
+    if matrix.is_sparse() && by_row {
+        return matrix.into_sparse()?.reshaped(rows, cols)?.settle();
+    }
     if matrix.is_sparse() {
         let moved = matrix.nonzeros().map(|(row, col, value)| {
-            let (row, col) = (row as u64, col as u64);
-            if by_row {
-                let at = row * old_cols as u64 + col;
-                ((at / cols as u64) as usize, (at % cols as u64) as usize, value)
-            } else {
-                let at = col * old_rows as u64 + row;
-                ((at % rows as u64) as usize, (at / rows as u64) as usize, value)
-            }
+            let at = col as u64 * matrix.rows() as u64 + row as u64;
+            ((at % rows as u64) as usize, (at / rows as u64) as usize, value)
         });
         return Sparse::from_entries(rows, cols, moved, |_, new| new)?.settle();
     }
@@ -66,11 +62,9 @@ pub fn bind_columns(parts: &[&Matrix]) -> Result<Matrix> {
     let (rows, cols) = (parts[0].rows(), parts.iter().map(|part| part.cols()).sum());
     let placed = || parts.iter().scan(0, |left, part| Some((std::mem::replace(left, *left + part.cols()), part)));
     if binding_suits_sparse(parts, rows, cols) {
-        let result = Sparse::from_rows(rows, cols, |row, out| {
-            for (left, part) in placed() {
-                part.nonzeros_in_row(row).for_each(|(col, value)| out.push(left + col, value));
-            }
-        });
+        let parts = placed().map(|(left, part)| Ok((part.sparse()?, left as i32))).collect::<Result<Vec<_>>>()?;
+        let result =
+            Sparse::from_stretches(rows, cols, |row| parts.iter().map(move |(part, left)| (part.row(row), *left)));
         return Ok(Matrix::Sparse(result?));
     }
     let result = Dense::from_rows(rows, cols, |row, out| {
@@ -97,10 +91,9 @@ pub fn gather_rows(matrix: &Matrix, rows: usize, source: &(dyn Fn(usize) -> usiz
         Matrix::Dense(_) => {
             Ok(Dense::from_rows(rows, matrix.cols(), |row, out| matrix.copy_row(source(row), out))?.into())
         }
-        Matrix::Sparse(sparse) => Sparse::from_rows(rows, matrix.cols(), |row, out| {
-            sparse.entries(source(row)).for_each(|(col, value)| out.push(col, value));
-        })?
-        .settle(),
+        Matrix::Sparse(sparse) => {
+            Sparse::from_stretches(rows, matrix.cols(), |row| [(sparse.row(source(row)), 0)])?.settle()
+        }
     }
 }
 
@@ -132,9 +125,8 @@ pub fn triangle(matrix: &Matrix, triangle: Triangle) -> Result<Matrix> {
             Ok(Dense::from_rows(rows, cols, |row, out| out[kept(row)].copy_from_slice(&dense.row(row)[kept(row)]))?
                 .into())
         }
-        Matrix::Sparse(sparse) => Sparse::from_rows(rows, cols, |row, out| {
-            sparse.entries_within(row, kept(row)).for_each(|(col, value)| out.push(col, value));
-        })?
-        .settle(),
+        Matrix::Sparse(sparse) => {
+            Sparse::from_stretches(rows, cols, |row| [(sparse.row_within(row, kept(row)), 0)])?.settle()
+        }
     }
 }

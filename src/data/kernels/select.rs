@@ -1,6 +1,6 @@
 //! Choosing rows, columns and values by their contents: sorting, compacting and searching.
 
-use super::reorganize;
+use super::{chunks, reorganize};
 use crate::data::{Dense, Matrix, Result, Sparse};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -66,14 +66,17 @@ pub fn keep_columns(matrix: &Matrix, columns: &[usize]) -> Result<Matrix> {
         Matrix::Dense(dense) => {
             Ok(Dense::from_fn(dense.rows(), columns.len(), |row, at| dense.get(row, columns[at]))?.into())
         }
-        Matrix::Sparse(sparse) => Sparse::from_rows(sparse.rows(), columns.len(), |row, out| {
-            for (col, value) in sparse.entries(row) {
-                if let Ok(at) = columns.binary_search(&col) {
-                    out.push(at, value);
-                }
-            }
-        })?
-        .settle(),
+        Matrix::Sparse(sparse) => {
+            // Counted from 1, where 0 drops the column.
+            let mut new_places = crate::data::zeroed::<u32>(sparse.cols() as u64)?;
+            columns.iter().zip(1..).for_each(|(&col, place)| new_places[col] = place);
+            let result =
+                Sparse::from_costly_rows(sparse.rows(), columns.len(), sparse.entries_per_row(), &|row, out| {
+                    let kept = sparse.entries(row).filter(|entry| new_places[entry.0] > 0);
+                    kept.for_each(|(col, value)| out.push(new_places[col] as usize - 1, value));
+                });
+            result?.settle()
+        }
     }
 }
 
@@ -92,19 +95,19 @@ pub fn contains_row(matrix: &Matrix, pattern: &Matrix) -> bool {
     (0..matrix.rows()).any(|row| keyed(matrix, row).eq(keyed(pattern, 0)))
 }
 
-/// The distinct ones among `values` and `zeros` further zeros, ascending.
-pub fn distinct(values: &[f64], zeros: u64) -> Vec<f64> {
-    let mut seen = FxHashSet::default();
-    let all = values.iter().copied().chain((zeros > 0).then_some(0.0));
+/// The distinct ones among `values` and `zeros` further zeros, as their sort keys.
+pub fn distinct(values: &[f64], zeros: u64) -> Vec<u64> {
+    let mut seen = FxHashSet::with_capacity_and_hasher(values.len().min(1024), Default::default());
+    let keys = values.iter().copied().chain((zeros > 0).then_some(0.0)).map(sort_key);
     // Doubles differ in their high bits, and this hash looks mostly at the low ones.
-    let mut distinct: Vec<f64> = all.filter(|&value| seen.insert(sort_key(value).swap_bytes())).collect();
-    distinct.sort_unstable_by_key(|&value| sort_key(value));
-    distinct
+    keys.filter(|key| seen.insert(key.swap_bytes())).collect()
 }
 
-pub fn distinct_in_rows(matrix: &Matrix) -> impl Iterator<Item = Vec<f64>> {
-    (0..matrix.rows()).map(|row| {
-        let values = matrix.stored_in_row(row);
-        distinct(values, (matrix.cols() - values.len()) as u64)
-    })
+pub fn distinct_in_rows(matrix: &Matrix) -> Vec<Vec<u64>> {
+    let of_row = |values: &[f64]| distinct(values, (matrix.cols() - values.len()) as u64);
+    let mut rows = vec![Vec::new(); matrix.rows()];
+    chunks::for_row_blocks(&mut rows, 1, 8 + 4 * (matrix.stored().len() / matrix.rows().max(1)), &|first, block| {
+        block.iter_mut().zip(first..).for_each(|(keys, row)| *keys = of_row(matrix.stored_in_row(row)))
+    });
+    rows
 }

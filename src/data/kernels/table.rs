@@ -1,6 +1,6 @@
-//! Counting and aggregating by label. Labels count from 1 and are truncated.
+//! Counting by label, and observations with weights. Labels count from 1 and are truncated.
 
-use super::summation::{Sum, sum, sum_of_products};
+use super::summation::{sum, sum_of_products};
 use super::{assemble, moments};
 use crate::data::text::double;
 use crate::data::{Dense, MAX_DIMENSION, Matrix, Result, ensure, fault};
@@ -57,68 +57,6 @@ pub fn contingency(
     let mut table = Dense::zeros(rows, cols)?;
     (0..count).filter_map(entry).for_each(|(row, col, weight)| table.row_mut(row)[col] += weight);
     Ok(table.into())
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum GroupStatistic {
-    Count,
-    Sum,
-    Mean,
-    Min,
-    Max,
-    Variance,
-    CentralMoment(i32),
-}
-
-/// One row for each group, and a column for each of `target`'s. A group with no members gives 0.
-pub fn grouped(
-    target: &Dense,
-    groups: &[f64],
-    weights: Observed<'_>,
-    group_count: Option<usize>,
-    statistic: GroupStatistic,
-) -> Result<Dense> {
-    let largest = Observed::Each(groups).largest_label(groups.len())?;
-    let (count, cols) = (group_count.unwrap_or(largest), target.cols());
-    ensure!(count <= MAX_DIMENSION, "a group label is above {MAX_DIMENSION}, the most rows of a matrix");
-    let mut result = Dense::zeros(count, cols)?;
-    let mut members: Vec<usize> =
-        (0..groups.len()).filter(|&at| (1..=count).contains(&(groups[at] as usize))).collect();
-    members.sort_by_key(|&at| groups[at] as usize);
-    for group in members.chunk_by(|&a, &b| groups[a] as usize == groups[b] as usize) {
-        for (col, out) in result.row_mut(groups[group[0]] as usize - 1).iter_mut().enumerate() {
-            *out = statistic.of(group.iter().map(|&at| (target.get(at, col), weights.get(at))));
-        }
-    }
-    Ok(result)
-}
-
-impl GroupStatistic {
-    /// Of `(value, weight)` pairs.
-    pub fn of(self, pairs: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
-        let weighted = |term: &dyn Fn(f64) -> f64| {
-            let mut sum = Sum::default();
-            pairs.clone().for_each(|(value, weight)| sum.add(weight * term(value)));
-            sum.value()
-        };
-        let count = weighted(&|_| 1.0);
-        let deviations = |order: i32| {
-            let mean = weighted(&|value| value) / count;
-            weighted(&|value| (value - mean).powi(order))
-        };
-        let values = pairs.clone().map(|pair| pair.0);
-        match self {
-            GroupStatistic::Count => count,
-            GroupStatistic::Sum => weighted(&|value| value),
-            GroupStatistic::Min => values.fold(f64::INFINITY, super::arithmetic::minimum),
-            GroupStatistic::Max => values.fold(f64::NEG_INFINITY, super::arithmetic::maximum),
-            _ if count == 0.0 => 0.0,
-            GroupStatistic::Mean => weighted(&|value| value) / count,
-            GroupStatistic::Variance if count == 1.0 => 0.0,
-            GroupStatistic::Variance => deviations(2) / (count - 1.0),
-            GroupStatistic::CentralMoment(order) => deviations(order) / count,
-        }
-    }
 }
 
 /// The sample covariance, where a weight counts as that many repeats.

@@ -43,7 +43,7 @@ pub fn transpose_dense(matrix: &Dense) -> Result<Dense> {
 
 pub fn transpose_sparse(matrix: &Sparse) -> Result<Sparse> {
     let flipped = |row| matrix.entries(row).map(move |(col, value)| (col, row, value));
-    let sources = (matrix.rows(), matrix.values().len() / matrix.rows().max(1));
+    let sources = (matrix.rows(), matrix.entries_per_row());
     assemble::sparse((matrix.cols(), matrix.rows()), sources, |rows| rows.flat_map(flipped), |_, new| new)
 }
 

@@ -113,12 +113,12 @@ fn define_distinct(all: &mut Registry) {
     })
     .cost_per_cell(Rate::Scatter)
     .eval(|[data, direction]| {
-        let padded = |lists: Vec<Vec<f64>>| {
-            let width = lists.iter().map(Vec::len).max().unwrap_or(0);
-            Dense::from_rows(lists.len(), width, |row, out| out[..lists[row].len()].copy_from_slice(&lists[row]))
-        };
         let direction = Direction::parse(&direction.text()?)?;
-        let table = padded(direction.distinct(data.into_matrix()?)?)?;
+        let mut lists = direction.distinct(data.into_matrix()?)?;
+        lists.iter_mut().for_each(|keys| keys.sort_unstable());
+        let table = Dense::from_rows(lists.len(), lists.iter().map(Vec::len).max().unwrap_or(0), |row, out| {
+            out.iter_mut().zip(&lists[row]).for_each(|(cell, &key)| *cell = select::keyed_value(key))
+        })?;
         if direction == Direction::Rows { Ok(table) } else { transpose_dense(&table) }
     });
 
@@ -173,11 +173,11 @@ impl Direction {
         }
     }
 
-    fn distinct(self, matrix: Arc<Matrix>) -> Result<Vec<Vec<f64>>> {
+    fn distinct(self, matrix: Arc<Matrix>) -> Result<Vec<Vec<u64>>> {
         Ok(match self {
             Direction::Whole => vec![select::distinct(matrix.stored(), matrix.implicit_zeros())],
-            Direction::Rows => select::distinct_in_rows(&matrix).collect(),
-            Direction::Columns => select::distinct_in_rows(&transpose(matrix)?).collect(),
+            Direction::Rows => select::distinct_in_rows(&matrix),
+            Direction::Columns => select::distinct_in_rows(&transpose(matrix)?),
         })
     }
 

@@ -1,8 +1,10 @@
 //! Counting by label, moments and quantiles.
 
 use super::prelude::*;
+use crate::data::kernels::groups::{GroupStatistic, grouped};
+use crate::data::kernels::moments::central_moment;
 use crate::data::kernels::quantile::{Ranked, quantile};
-use crate::data::kernels::table::{self, GroupStatistic, Observed};
+use crate::data::kernels::table::{self, Observed};
 use crate::ops::work::sorting;
 use crate::ops::{Primitive, Work};
 use rustc_hash::FxHashMap;
@@ -61,13 +63,13 @@ pub fn define(all: &mut Registry) {
     })
     .cost_per_cell(Rate::Scatter)
     .eval(|[target, groups, statistic, weights, count, order]| {
-        let (mut target, groups) = (target.into_matrix()?.into_dense()?, groups.dense()?);
+        let (mut target, groups) = (target.dense()?, groups.dense()?);
         if target.rows() != groups.rows() {
             ensure!(target.cols() == groups.rows(), "`target` needs a row for each of the {} rows of `groups`", groups.rows());
-            target = target.reshaped(groups.rows(), 1);
+            target = Cow::Owned(target.into_owned().reshaped(groups.rows(), 1));
         }
         let statistic = group_statistic(&statistic.text()?, order.integer()?)?;
-        table::grouped(&target, groups.cells(), Observations::of(&weights)?.view(), count.optional(Value::size)?, statistic)
+        grouped(&target, groups.cells(), Observations::of(&weights)?.view(), count.optional(Value::size)?, statistic)
     });
 
     all.define(
@@ -78,9 +80,8 @@ pub fn define(all: &mut Registry) {
     .also_in_order(&["X", "order"])
     .shape(|[x, weights, _]| sample_shape(x, weights).map(|_| Info::DOUBLE))
     .eval(|[x, weights, order]| {
-        let (x, weights) = (x.dense()?, Observations::of(&weights)?);
-        let pairs = x.cells().iter().enumerate().map(|(at, &value)| (value, weights.view().get(at)));
-        Ok(group_statistic("centralmoment", order.integer()?)?.of(pairs))
+        let weights = weights.optional(Value::dense)?;
+        Ok(central_moment(x.dense()?.cells(), weights.as_deref().map(Dense::cells), moment_order(order.integer()?)?))
     });
 
     all.define("cov(X: matrix, Y: matrix, weights?: matrix)", "The sample covariance of two columns.")
@@ -118,14 +119,10 @@ fn define_quantiles(all: &mut Registry) {
         })
     }
     fn one_quantile(x: &Value, weights: &Value, probability: f64) -> Result<f64> {
-        quantile(
-            x.dense()?.cells(),
-            weights.optional(Value::dense)?.as_ref().map(|weights| weights.cells()),
-            probability,
-        )
+        quantile(x.dense()?.cells(), weights.optional(Value::dense)?.as_deref().map(Dense::cells), probability)
     }
     fn ranked(x: &Value, weights: &Value) -> Result<Ranked> {
-        Ranked::new(x.dense()?.cells(), weights.optional(Value::dense)?.as_ref().map(|weights| weights.cells()))
+        Ranked::new(x.dense()?.cells(), weights.optional(Value::dense)?.as_deref().map(Dense::cells))
     }
 
     all.define(
@@ -173,10 +170,14 @@ fn group_statistic(name: &str, order: i64) -> Result<GroupStatistic> {
         "min" => GroupStatistic::Min,
         "max" => GroupStatistic::Max,
         "variance" => GroupStatistic::Variance,
-        "centralmoment" if (0..=4).contains(&order) => GroupStatistic::CentralMoment(order as i32),
-        "centralmoment" => return Err(fault!("the order of a moment may be at most 4, not {order}")),
+        "centralmoment" => GroupStatistic::CentralMoment(moment_order(order)?),
         _ => return Err(fault!("`fn` must be count, sum, mean, min, max, variance or centralmoment, not {name:?}")),
     })
+}
+
+fn moment_order(order: i64) -> Result<i32> {
+    ensure!((0..=4).contains(&order), "the order of a moment may be at most 4, not {order}");
+    Ok(order as i32)
 }
 
 /// An argument that gives each observation a value. Left out, that value is 1.

@@ -3,7 +3,7 @@
 use super::in_place::SharedCells;
 use super::sums::SumTree;
 use crate::data::kernels::{cellwise, select};
-use crate::data::{Region, Result, Value, ensure};
+use crate::data::{Matrix, Region, Result, Value, ensure};
 use crate::ir::{Merge, VarId};
 use crate::ops::{self, Info};
 use crate::runtime::Halt;
@@ -106,11 +106,17 @@ pub fn differences(slot: Slot, before: &Value, after: &Value, changes: &mut Vec<
             changes.push(Change { slot, region: None, value: after.clone() })
         }
         (Value::Matrix(before), Value::Matrix(after)) => (0..before.rows()).for_each(|row| {
-            cellwise::merge(before.nonzeros_in_row(row), after.nonzeros_in_row(row), |col, old, new| {
+            let mut compare = |col, old, new: f64| {
                 if !select::same(old, new) {
                     cell(row, col, new.into());
                 }
-            });
+            };
+            match (&**before, &**after) {
+                (Matrix::Sparse(before), Matrix::Sparse(after)) => {
+                    cellwise::merge(before.row(row), after.row(row), compare)
+                }
+                _ => (0..before.cols()).for_each(|col| compare(col, before.get(row, col), after.get(row, col))),
+            }
         }),
         (Value::Frame(old), Value::Frame(new)) => {
             for (row, col) in (0..old.rows())

@@ -3,9 +3,9 @@
 
 use super::{Formula, Input};
 use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
-use crate::data::kernels::cellwise::{Other, update, update_each};
 #[cfg(target_arch = "wasm32")]
 use crate::data::kernels::generated::formula::Generated;
+use crate::data::kernels::runs::{Other, update, update_each};
 
 pub const BLOCK: usize = 512;
 

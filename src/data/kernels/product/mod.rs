@@ -45,7 +45,7 @@ pub fn multiply(left: &Matrix, right: &Matrix) -> Result<Matrix> {
         (Matrix::Dense(left), Matrix::Dense(right)) => Ok(dense(left.view(), right.view())?.into()),
         (Matrix::Sparse(left), Matrix::Dense(right)) => sparse::sparse_by_dense(left, right),
         (Matrix::Dense(left), Matrix::Sparse(right)) => Ok(sparse::dense_by_sparse(left, right)?.into()),
-        (Matrix::Sparse(left), Matrix::Sparse(right)) => sparse::sparse_by_sparse(left, right)?.settle(),
+        (Matrix::Sparse(left), Matrix::Sparse(right)) => sparse::sparse_by_sparse(left, right),
     }
 }
 

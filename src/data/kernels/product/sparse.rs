@@ -4,26 +4,22 @@ use crate::data::kernels::chunks;
 use crate::data::kernels::summation::add_scaled;
 use crate::data::{Dense, Matrix, ROOMY_CELLS, Result, Sparse, zeroed};
 
-fn entries_per_row(matrix: &Sparse) -> usize {
-    1 + matrix.values().len() / matrix.rows().max(1)
-}
-
 pub fn sparse_by_dense(left: &Sparse, right: &Dense) -> Result<Matrix> {
     let (rows, cols) = (left.rows(), right.cols());
     let add_row =
         |row: usize, out: &mut [f64]| left.entries(row).for_each(|(at, value)| add_scaled(out, value, right.row(at)));
     let most_nonzeros = left.values().len() as u64 * cols as u64;
     if rows as u64 * cols as u64 > ROOMY_CELLS && Matrix::suits_sparse(rows, cols, most_nonzeros) {
-        return sparse_by_sparse(left, &*Matrix::from(right.try_clone()?).sparse()?)?.settle();
+        return sparse_by_sparse(left, &*Matrix::from(right.try_clone()?).sparse()?);
     }
     if cols == 1 {
         return Ok(sparse_by_vector(left, right.cells())?.into());
     }
-    Ok(Dense::from_costly_rows(rows, cols, entries_per_row(left).saturating_mul(cols), add_row)?.into())
+    Ok(Dense::from_costly_rows(rows, cols, left.entries_per_row().saturating_mul(cols), add_row)?.into())
 }
 
 fn sparse_by_vector(matrix: &Sparse, vector: &[f64]) -> Result<Dense> {
-    Dense::from_blocks((matrix.rows(), 1), entries_per_row(matrix), None, &|first, cells| {
+    Dense::from_blocks((matrix.rows(), 1), matrix.entries_per_row(), None, &|first, cells| {
         for (out, row) in cells.iter_mut().zip(first..) {
             *out = matrix.entries(row).fold(0.0, |sum, (at, value)| sum + value * vector[at]);
         }
@@ -38,10 +34,25 @@ pub fn dense_by_sparse(left: &Dense, right: &Sparse) -> Result<Dense> {
     })
 }
 
+pub fn sparse_by_sparse(left: &Sparse, right: &Sparse) -> Result<Matrix> {
+    let (rows, cols) = (left.rows(), right.cols());
+    let work = left.entries_per_row().saturating_mul(right.entries_per_row());
+    if work < cols || rows as u64 * cols as u64 > ROOMY_CELLS {
+        return by_scratch_rows(left, right, work)?.settle();
+    }
+    // With a term for each cell, it is not worth noting which ones get any.
+    let result = Matrix::from(Dense::from_costly_rows(rows, cols, work, |row, out| {
+        for (at, factor) in left.entries(row) {
+            right.entries(at).for_each(|(col, value)| out[col] += factor * value);
+        }
+    })?);
+    let is_sparse = Matrix::suits_sparse(rows, cols, result.count_nonzeros());
+    Ok(if is_sparse { Matrix::Sparse(result.sparse()?.into_owned()) } else { result })
+}
+
 /// Gustavson's method: each result row is gathered in a dense scratch row.
-pub fn sparse_by_sparse(left: &Sparse, right: &Sparse) -> Result<Sparse> {
+fn by_scratch_rows(left: &Sparse, right: &Sparse, work: usize) -> Result<Sparse> {
     let cols = right.cols();
-    let work = entries_per_row(left).saturating_mul(entries_per_row(right));
     let parts = chunks::map_ranges(left.rows(), work, &|rows| {
         let (mut sums, mut touched) = (zeroed::<f64>(cols as u64)?, Vec::new());
         Sparse::from_rows(rows.len(), cols, |row, out| {

@@ -4,10 +4,12 @@ use super::{add_gram, along_depth, dense, multiply};
 use crate::data::kernels::chunks;
 use crate::data::kernels::summation::add_scaled;
 use crate::data::kernels::transpose::{transpose_dense, transpose_sparse};
-use crate::data::{Dense, Matrix, Result};
+use crate::data::{Dense, Matrix, Result, Sparse};
 
 /// The largest result of which each part of a sum may have its own copy.
 const MAX_PARTIAL_CELLS: u64 = 1 << 15;
+/// The steps that repay searching a sparse row for a band's entries.
+const BAND_WORK: usize = 64;
 
 /// Only the sparse kernels need the copy.
 fn transposed(matrix: &Matrix) -> Result<Matrix> {
@@ -46,15 +48,28 @@ pub fn left_transposed(left: &Matrix, right: &Matrix) -> Result<Matrix> {
         _ if left.is_all_zero() || right.is_all_zero() => Matrix::zeros(dims.0, dims.1),
         (Matrix::Dense(left), Matrix::Dense(right)) => Ok(dense(left.view().transpose(), right.view())?.into()),
         (Matrix::Sparse(left), Matrix::Dense(right)) if dims.0 as u64 * dims.1 as u64 <= crate::data::ROOMY_CELLS => {
-            let add = |row: usize, sum: &mut [f64]| {
-                left.entries(row).for_each(|(col, value)| add_scaled(&mut sum[col * dims.1..], value, right.row(row)))
-            };
-            Ok(sum_over_rows(left.rows(), (1 + left.values().len() / left.rows()).saturating_mul(dims.1), dims, add)?
-                .into())
+            Ok(sparse_transposed(left, right)?.into())
         }
         (Matrix::Dense(_), Matrix::Sparse(_)) => transposed(&left_transposed(right, left)?),
         _ => multiply(&transposed(left)?, right),
     }
+}
+
+fn sparse_transposed(left: &Sparse, right: &Dense) -> Result<Dense> {
+    let (rows, cols, work) = (left.cols(), right.cols(), left.entries_per_row().saturating_mul(right.cols()));
+    let add = |row: usize, first: usize, sums: &mut [f64]| {
+        let entries = left.entries_within(row, first..first + sums.len() / cols);
+        entries.for_each(|(col, value)| add_scaled(&mut sums[(col - first) * cols..], value, right.row(row)))
+    };
+    if rows as u64 * cols as u64 <= MAX_PARTIAL_CELLS {
+        return sum_over_rows(left.rows(), work, (rows, cols), |row, sums| add(row, 0, sums));
+    }
+    // Each thread takes a band of the result. However many there are, a cell gets its terms in the same order.
+    let (mut result, bands) = (Dense::zeros(rows, cols)?, rayon::current_num_threads().min(work.div_ceil(BAND_WORK)));
+    chunks::for_blocks(result.cells_mut(), cols, rows.div_ceil(bands), &|first, sums| {
+        (0..left.rows()).for_each(|row| add(row, first, sums))
+    });
+    Ok(result)
 }
 
 /// `left %*% t(right)`

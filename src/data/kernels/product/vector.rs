@@ -108,7 +108,7 @@ pub fn chain(matrix: &Matrix, vector: &[f64], weights: Option<&[f64]>) -> Result
             })
         })),
         Matrix::Sparse(sparse) => {
-            let work = 2 * sparse.values().len() / sparse.rows().max(1);
+            let work = 2 * sparse.entries_per_row();
             sum_over_rows(sparse.rows(), work, (sparse.cols(), 1), |row, sum| {
                 let product = sparse.entries(row).fold(0.0, |total, (col, value)| total + value * vector[col]);
                 sparse.entries(row).for_each(|(col, value)| sum[col] += weighted(row, product) * value);
