@@ -1,155 +1,11 @@
-//! Tables whose columns have names and types, and whose cells may be missing.
+//! Tables whose columns have names and types.
 
-use super::text::double;
-use super::{Dense, Matrix, Region, Result, Scalar, ensure, fault, reserved};
+use super::kernels::chunks;
+use super::{
+    Cell, CellType, Column, Dense, Fault, Matrix, Region, Result, Scalar, cell_number, cell_text, ensure, reserved,
+};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
-
-pub type Cell = Option<Scalar>;
-
-/// From narrowest to widest, as far as they compare.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum CellType {
-    Unknown,
-    Boolean,
-    Int32,
-    Int64,
-    Float32,
-    Float64,
-    Character,
-    Text,
-}
-
-impl CellType {
-    pub fn name(self) -> &'static str {
-        match self {
-            CellType::Unknown => "UNKNOWN",
-            CellType::Boolean => "BOOLEAN",
-            CellType::Int32 => "INT32",
-            CellType::Int64 => "INT64",
-            CellType::Float32 => "FP32",
-            CellType::Float64 => "FP64",
-            CellType::Character => "CHARACTER",
-            CellType::Text => "STRING",
-        }
-    }
-
-    pub fn parse(name: &str) -> Result<CellType> {
-        Ok(match name.trim().to_uppercase().as_str() {
-            "UNKNOWN" => CellType::Unknown,
-            "BOOLEAN" => CellType::Boolean,
-            "INT32" | "UINT8" | "UINT4" => CellType::Int32,
-            "INT64" | "INT" | "INTEGER" => CellType::Int64,
-            "FP32" => CellType::Float32,
-            "FP64" | "DOUBLE" => CellType::Float64,
-            "CHARACTER" => CellType::Character,
-            "STRING" | "HASH32" | "HASH64" => CellType::Text,
-            _ => {
-                let fault = fault!("{name:?} is not a column type");
-                return Err(fault.hint("the types are STRING, FP64, FP32, INT64, INT32, BOOLEAN and CHARACTER"));
-            }
-        })
-    }
-
-    pub fn of(scalar: &Scalar) -> CellType {
-        match scalar {
-            Scalar::Boolean(_) => CellType::Boolean,
-            Scalar::Integer(_) => CellType::Int64,
-            Scalar::Double(_) => CellType::Float64,
-            Scalar::Text(_) => CellType::Text,
-        }
-    }
-
-    pub fn is_textual(self) -> bool {
-        matches!(self, CellType::Text | CellType::Character | CellType::Unknown)
-    }
-
-    /// The cell as a column of this type holds it.
-    pub fn admit(self, cell: &Cell) -> Result<Cell> {
-        let Some(scalar) = cell else { return Ok(None) };
-        if self.is_textual() {
-            return Ok(Some(Scalar::Text(cell_text(scalar))));
-        }
-        if scalar.as_text().is_some_and(|text| text.trim().is_empty()) {
-            return Ok(None);
-        }
-        let number = cell_number(cell)?;
-        Ok(match self {
-            CellType::Float64 => Some(number.into()),
-            // Through its shortest text, so that 0.1 stays 0.1 when it is widened again.
-            CellType::Float32 => (number as f32).to_string().parse::<f64>().ok().map(Scalar::from),
-            _ if number.is_nan() => None,
-            CellType::Boolean => Some((number != 0.0).into()),
-            _ => Some(scalar.to_integer().unwrap_or(number as i64).into()),
-        })
-    }
-}
-
-/// A cell as a string: frames spell booleans in lower case.
-pub fn cell_text(scalar: &Scalar) -> Arc<String> {
-    match scalar {
-        Scalar::Boolean(value) => Arc::new(value.to_string()),
-        _ => scalar.to_text(),
-    }
-}
-
-/// A cell as a number: NaN when it is missing, and 1 or 0 for the text of a boolean.
-pub fn cell_number(cell: &Cell) -> Result<f64> {
-    let Some(Scalar::Text(text)) = cell else { return cell.as_ref().map_or(Ok(f64::NAN), Scalar::to_double) };
-    double::parse(text).map(Ok).unwrap_or_else(|| match text.trim().to_lowercase().as_str() {
-        "" => Ok(f64::NAN),
-        "true" | "t" => Ok(1.0),
-        "false" | "f" => Ok(0.0),
-        _ => Err(fault!("{text:?} is not a number")),
-    })
-}
-
-#[derive(Clone, Debug)]
-pub struct Column {
-    /// Without one, a column is called after its position: `C1`, `C2`...
-    pub name: Option<Arc<String>>,
-    pub cell_type: CellType,
-    pub cells: Arc<Vec<Cell>>,
-    pub notes: Notes,
-}
-
-/// What `transformencode` records on a column of its metadata, besides the cells.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Notes {
-    /// The number of codes or bins.
-    pub distinct: Option<u64>,
-    /// What replaces a missing value.
-    pub imputed: Option<Arc<String>>,
-}
-
-impl Column {
-    /// The cells already have the type.
-    pub fn new(cell_type: CellType, cells: Vec<Cell>) -> Column {
-        Column { name: None, cell_type, cells: Arc::new(cells), notes: Notes::default() }
-    }
-
-    pub fn of_texts(texts: impl IntoIterator<Item = impl Into<Scalar>>) -> Column {
-        Column::new(CellType::Text, texts.into_iter().map(|text| Some(text.into())).collect())
-    }
-
-    pub fn with_cells(&self, cells: Vec<Cell>) -> Column {
-        Column { cells: Arc::new(cells), ..self.clone() }
-    }
-
-    pub fn converted(&self, cell_type: CellType) -> Result<Column> {
-        let cells = self.each(|cell| cell_type.admit(cell))?;
-        Ok(Column { cell_type, ..self.with_cells(cells) })
-    }
-
-    pub fn numbers(&self) -> Result<Vec<f64>> {
-        self.each(cell_number)
-    }
-
-    fn each<T>(&self, convert: impl Fn(&Cell) -> Result<T>) -> Result<Vec<T>> {
-        let at = |(row, cell)| convert(cell).map_err(|fault| fault.within(format_args!("row {}", row + 1)));
-        self.cells.iter().enumerate().map(at).collect()
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Frame {
@@ -183,9 +39,10 @@ impl Frame {
     }
 
     pub fn from_matrix(matrix: &Matrix) -> Result<Frame> {
-        let mut types = reserved(matrix.cols() as u64)?;
-        types.resize(matrix.cols(), CellType::Float64);
-        Frame::from_fn(matrix.rows(), &types, |row, col| Some(matrix.get(row, col).into()))
+        // One reservation for the whole, as in `from_fn`.
+        drop((reserved::<Cell>(matrix.cell_count())?, reserved::<Column>(matrix.cols() as u64)?));
+        let column = |col| Column::of_numbers(Dense::from_fn(matrix.rows(), 1, |row, _| matrix.get(row, col))?.cells());
+        Ok(Frame::new(matrix.rows(), (0..matrix.cols()).map(column).collect::<Result<_>>()?))
     }
 
     pub fn to_matrix(&self) -> Result<Dense> {
@@ -199,7 +56,19 @@ impl Frame {
 
     /// Runs `task` on a column, naming the column in any fault.
     pub fn in_column<T>(&self, col: usize, task: impl FnOnce(&Column) -> Result<T>) -> Result<T> {
-        task(&self.columns[col]).map_err(|fault| fault.within(format_args!("column {} ({})", col + 1, self.name(col))))
+        task(&self.columns[col]).map_err(|fault| self.placed(col, fault))
+    }
+
+    fn placed(&self, col: usize, fault: Fault) -> Fault {
+        fault.within(format_args!("column {} ({})", col + 1, self.name(col)))
+    }
+
+    /// `in_column` for each column, on any thread.
+    pub fn in_each_column<T: Send>(&self, task: &(dyn Fn(usize, &Column) -> Result<T> + Sync)) -> Result<Vec<T>> {
+        let one = |col: usize| self.in_column(col, |column| task(col, column));
+        let parts =
+            chunks::map_ranges(self.cols(), self.rows.saturating_mul(8), &|cols| cols.map(one).collect::<Vec<_>>());
+        parts.into_iter().flatten().collect()
     }
 
     pub fn map_columns(&self, mut change: impl FnMut(usize, &Column) -> Result<Column>) -> Result<Frame> {
@@ -242,7 +111,7 @@ impl Frame {
 
     /// Converts the cell to the column's type.
     pub fn set(&mut self, row: usize, col: usize, cell: &Cell) -> Result<()> {
-        let cell = self.in_column(col, |column| column.cell_type.admit(cell))?;
+        let cell = self.columns[col].admit(cell).map_err(|fault| self.placed(col, fault))?;
         Arc::make_mut(&mut self.columns[col].cells)[row] = cell;
         Ok(())
     }
@@ -284,18 +153,33 @@ impl Frame {
         Frame::new(parts[0].rows, columns)
     }
 
-    /// Each column takes the widest type that it has in any part.
+    /// Each column takes the widest type that it has in any part, or a wider one if that would round a whole number.
     pub fn bind_rows(parts: &[&Frame]) -> Result<Frame> {
         let rows: usize = parts.iter().map(|part| part.rows).sum();
         ensure!(parts.iter().all(|part| part.cols() == parts[0].cols()), "the frames differ in their column counts");
         let column = |(col, first): (usize, &Column)| {
             let types = parts.iter().filter(|part| part.rows > 0).map(|part| part.columns[col].cell_type);
-            let cell_type = types.max().unwrap_or(first.cell_type);
-            let mut cells = reserved(rows as u64)?;
-            for cell in parts.iter().flat_map(|part| part.columns[col].cells.iter()) {
-                cells.push(cell_type.admit(cell)?);
+            let mut cell_type = types.max().unwrap_or(first.cell_type);
+            let pieces = parts.iter().map(|part| &part.columns[col]);
+            if cell_type == CellType::Float32 {
+                let whole = pieces
+                    .clone()
+                    .filter(|piece| piece.cell_type < CellType::Float32)
+                    .flat_map(|piece| piece.cells.iter());
+                cell_type = cell_type.widened_for(whole.filter_map(|cell| cell_number(cell).ok()));
             }
-            Ok(Column { cell_type, ..first.with_cells(cells) })
+            let mut cells = reserved(rows as u64)?;
+            for piece in pieces {
+                match piece.cell_type == cell_type {
+                    true => cells.extend_from_slice(&piece.cells),
+                    false => cells.extend_from_slice(&piece.converted(cell_type)?.cells),
+                }
+            }
+            Ok(Column {
+                cell_type,
+                is_inferred: first.is_inferred && !cell_type.is_textual(),
+                ..first.with_cells(cells)
+            })
         };
         Ok(Frame::new(rows, parts[0].columns.iter().enumerate().map(column).collect::<Result<_>>()?))
     }

@@ -1,5 +1,7 @@
 //! DML's values and the kernels that compute on them. Knows nothing of programs.
 
+mod cell;
+mod column;
 mod dense;
 mod fault;
 mod frame;
@@ -13,10 +15,12 @@ mod sparse;
 pub mod text;
 mod value;
 
+pub use cell::{Cell, CellType, cell_number, cell_text};
+pub use column::{Column, Notes};
 pub use dense::Dense;
 pub use fault::{Fault, Result, did_you_mean};
 pub(crate) use fault::{ensure, fault};
-pub use frame::{Cell, CellType, Column, Frame, Notes, cell_number, cell_text};
+pub use frame::Frame;
 pub use list::List;
 pub use matrix::{MAX_DIMENSION, Matrix, ROOMY_CELLS, Region};
 pub use memory::{reserved, zeroed};

@@ -123,7 +123,8 @@ impl Hash for Scalar {
         match self {
             Scalar::Boolean(value) => value.hash(state),
             Scalar::Integer(value) => value.hash(state),
-            Scalar::Double(value) => value.to_bits().hash(state),
+            // Doubles differ in their high bits, and our hash looks mostly at the low ones.
+            Scalar::Double(value) => value.to_bits().swap_bytes().hash(state),
             Scalar::Text(value) => value.hash(state),
         }
     }

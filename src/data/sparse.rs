@@ -65,7 +65,7 @@ impl Sparse {
         let entries = (0..rows).flat_map(&stretches).map(|((columns, _), _)| columns.len() as u64).sum();
         let mut whole = Sparse::with_room(rows, cols, entries)?;
         for row in 0..rows {
-            for ((columns, values), shift) in stretches(row) {
+            for ((columns, values), shift) in stretches(row).into_iter().filter(|(stretch, _)| !stretch.0.is_empty()) {
                 whole.columns.extend(columns.iter().map(|col| col.wrapping_add_signed(shift)));
                 whole.values.extend_from_slice(values);
             }
@@ -200,12 +200,13 @@ impl Sparse {
 
     pub fn row_within(&self, row: usize, cols: Range<usize>) -> Stretch<'_> {
         let (columns, values) = self.row(row);
-        let before = |bound: usize| match bound {
-            0 => 0,
+        let before = |columns: &[u32], bound: usize| match columns {
             _ if bound == self.cols => columns.len(),
-            _ => columns.partition_point(|&col| (col as usize) < bound),
+            [first, ..] if (*first as usize) < bound => columns.partition_point(|&col| (col as usize) < bound),
+            _ => 0,
         };
-        let kept = before(cols.start)..before(cols.end);
+        let skipped = before(columns, cols.start);
+        let kept = skipped..skipped + before(&columns[skipped..], cols.end);
         (&columns[kept.clone()], &values[kept])
     }
 

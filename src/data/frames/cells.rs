@@ -2,6 +2,7 @@
 
 use crate::data::kernels::arithmetic::BinaryOp;
 use crate::data::{Cell, CellType, Column, Frame, Result, Scalar, cell_text};
+use std::sync::Arc;
 
 /// A frame of booleans. Against a missing cell, a comparison holds only when both are missing.
 pub fn compare(op: BinaryOp, left: &Frame, right: &Frame) -> Result<Frame> {
@@ -21,12 +22,16 @@ pub fn compare(op: BinaryOp, left: &Frame, right: &Frame) -> Result<Frame> {
 /// Leaves alone the columns whose type cannot hold the pattern exactly.
 pub fn replace(frame: &Frame, pattern: &Scalar, replacement: &Scalar) -> Result<Frame> {
     frame.map_columns(|_, column| {
-        let Some(pattern) = exactly_as(column, pattern) else { return Ok(column.clone()) };
-        let cell = |cell: &Cell| match cell.as_ref() == Some(&pattern) {
-            true => column.cell_type.admit(&Some(replacement.clone())),
-            false => Ok(cell.clone()),
-        };
-        Ok(column.with_cells(column.cells.iter().map(cell).collect::<Result<_>>()?))
+        let (pattern, mut result) = (exactly_as(column, pattern), column.clone());
+        if pattern.is_some() && column.cells.contains(&pattern) {
+            let replacement = result.admit(&Some(replacement.clone()))?;
+            let found = Arc::make_mut(&mut result.cells)
+                .iter_mut()
+                .zip(column.cells.iter())
+                .filter(|(_, old)| **old == pattern);
+            found.for_each(|(cell, _)| *cell = replacement.clone());
+        }
+        Ok(result)
     })
 }
 

@@ -21,9 +21,7 @@ fn narrowest(cell: &Cell) -> CellType {
     // SystemDS takes up to seven characters as single precision, whatever their value.
     let short = text.is_some_and(|text| text.trim_start_matches('-').len() <= 7);
     match number {
-        0.0 | 1.0 => CellType::Boolean,
-        _ if number == f64::from(number as i32) => CellType::Int32,
-        _ if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => CellType::Int64,
+        _ if CellType::Int64.holds(number) => CellType::Boolean.widened_for([number].into_iter()),
         _ if !number.is_finite() || number == f64::from(number as f32) || short && (number as f32).is_normal() => {
             CellType::Float32
         }

@@ -5,6 +5,8 @@ use crate::data::{Dense, Matrix, Region, Result, Sparse};
 
 /// The largest sparse matrix that frequent updates may turn dense.
 const MAX_DENSIFIED_CELLS: u64 = 1 << 26;
+/// About the steps of finding a cell in a sparse row.
+const SEARCH_WORK: usize = 16;
 
 pub fn slice(matrix: &Matrix, region: &Region) -> Result<Matrix> {
     let (rows, cols) = region.dims();
@@ -20,10 +22,13 @@ pub fn slice(matrix: &Matrix, region: &Region) -> Result<Matrix> {
             let copy = |row: usize, out: &mut [f64]| out.copy_from_slice(&dense.row(top + row)[region.cols.clone()]);
             Ok(Dense::from_rows(rows, cols, copy)?.into())
         }
-        Matrix::Sparse(sparse) => Sparse::from_stretches(rows, cols, |row| {
-            [(sparse.row_within(top + row, region.cols.clone()), -(left as i32))]
-        })?
-        .settle(),
+        Matrix::Sparse(sparse) if cols == 1 => {
+            Ok(Dense::from_costly_rows(rows, 1, SEARCH_WORK, |row, out| out[0] = sparse.get(top + row, left))?.into())
+        }
+        Matrix::Sparse(sparse) => {
+            let stretch = |row| [(sparse.row_within(top + row, region.cols.clone()), -(left as i32))];
+            Sparse::from_stretches(rows, cols, stretch)?.settle()
+        }
     }
 }
 
@@ -38,11 +43,10 @@ pub fn assign(target: &mut Matrix, region: &Region, patch: &Matrix) -> Result<()
         }
         Matrix::Sparse(sparse) => {
             let (rows, cols) = (sparse.rows(), sparse.cols());
-            let replacement = Sparse::from_rows(patch.rows(), cols, |row, out| {
-                let before = sparse.entries_within(top + row, 0..left);
-                let inside = patch.nonzeros_in_row(row).map(|(col, value)| (left + col, value));
-                let after = sparse.entries_within(top + row, region.cols.end..cols);
-                before.chain(inside).chain(after).for_each(|(col, value)| out.push(col, value));
+            let patch = patch.sparse()?;
+            let replacement = Sparse::from_stretches(patch.rows(), cols, |row| {
+                let [before, after] = [0..left, region.cols.end..cols].map(|cols| sparse.row_within(top + row, cols));
+                [(before, 0), (patch.row(row), left as i32), (after, 0)]
             })?;
             sparse.replace_rows(top, replacement);
             // Once shifting entries has cost as much as a dense copy would, make that copy.

@@ -79,7 +79,8 @@ pub fn define(all: &mut Registry) {
 
     all.define(
         "as.frame(x: any, names?: list)",
-        "A matrix, a scalar or a list's one item as a frame, with the given column names.",
+        "A matrix, a scalar or a list's one item as a frame, with the given column names. A matrix's column gets the narrowest \
+         type that holds it, which widens when a later cell needs that.",
     )
     .shape(|[x, _]| {
         Ok(Info::Frame(if x.is_scalar() {

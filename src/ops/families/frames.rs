@@ -42,7 +42,9 @@ pub fn define(all: &mut Registry) {
         .eval(|[frame, row]| {
             let (frame, row) = (frame.frame()?, row.frame()?);
             frame.map_columns(|col, column| {
-                Ok(column.with_cells(vec![column.cell_type.admit(row.get(0, col))?; frame.rows()]))
+                let mut column = column.with_cells(Vec::new());
+                let cell = column.admit(row.get(0, col))?;
+                Ok(column.with_cells(vec![cell; frame.rows()]))
             })
         });
 

@@ -3,7 +3,7 @@
 
 use super::prelude::*;
 use crate::data::kernels::index;
-use crate::data::{Frame, List, Region, ScalarType};
+use crate::data::{CellType, Frame, List, Region, ScalarType};
 use crate::ops::Role;
 use std::ops::Range;
 use std::sync::Arc;
@@ -182,7 +182,11 @@ pub fn assign(target: &mut Value, region: &Region, value: &Value) -> Result<()> 
         }
         (Value::Matrix(matrix), _) => index::assign(Matrix::make_mut(matrix)?, region, value.matrix()?),
         (Value::Frame(frame), Value::Scalar(cell)) => Arc::make_mut(frame).set(row, col, &Some(cell.clone())),
-        (Value::Frame(frame), Value::Matrix(patch)) => Arc::make_mut(frame).assign(region, &Frame::from_matrix(patch)?),
+        (Value::Frame(frame), Value::Matrix(patch)) => {
+            let cell = |row, col| Some(patch.get(row, col).into());
+            Arc::make_mut(frame)
+                .assign(region, &Frame::from_fn(patch.rows(), &vec![CellType::Float64; patch.cols()], cell)?)
+        }
         (Value::Frame(frame), _) => Arc::make_mut(frame).assign(region, value.frame()?),
         (Value::List(list), _) => {
             let items = value.list().map_or(std::slice::from_ref(value), List::items);

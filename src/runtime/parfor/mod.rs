@@ -20,7 +20,7 @@ pub use strategy::Choice;
 use super::Halt;
 use super::code::{Parfor, Slot};
 use super::machine::{Frame, Machine};
-use crate::data::{Matrix, Result, Value, fault};
+use crate::data::{CellType, Matrix, Result, Value, fault};
 use crate::ir::Iterations;
 use crate::syntax::Span;
 use changes::PatchLog;
@@ -76,6 +76,7 @@ impl<'r> Machine<'r> {
     #[inline(never)]
     pub fn parfor(&mut self, frame: &Frame<'r, '_>, parfor: &Parfor) -> Result<(), Halt> {
         let (iterations, host) = (self.iterations(frame, &parfor.range)?, self.run.compiler.host);
+        self.widen_frames(frame, parfor).map_err(|fault| self.fail(frame, fault))?;
         let strategy = self.strategy(frame, parfor, iterations.count).map_err(|fault| self.fail(frame, fault))?;
         let own_cells = self.share_cells(frame, &strategy.in_place).map_err(|fault| self.fail(frame, fault))?;
         let Strategy { workers, threads_each, batches, .. } = strategy;
@@ -114,6 +115,16 @@ impl<'r> Machine<'r> {
             .restore_cells(frame, own_cells)
             .and_then(|()| self.merge(frame, &parfor.options.results, changes, sums));
         results.map_err(|fault| self.fail(frame, fault))
+    }
+
+    /// A column that widened during the loop would show an iteration which others had run before it.
+    fn widen_frames(&mut self, frame: &Frame<'r, '_>, parfor: &Parfor) -> Result<()> {
+        for (variable, _) in &parfor.options.results {
+            if let Value::Frame(table) = &mut self.slots[frame.base + variable.index()] {
+                *table = Arc::new(table.map_columns(|_, column| column.widened_to(CellType::Float64))?);
+            }
+        }
+        Ok(())
     }
 
     fn check_parfor_depth(&self) -> Result<()> {

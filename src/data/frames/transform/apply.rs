@@ -1,10 +1,14 @@
 //! Encodes a frame under fitted metadata.
 
-use super::codebook::{self, Codebook, token, words};
+use super::codebook::{self, Codebook, present, token, words};
 use super::plan::{Coding, ColumnPlan};
 use crate::data::kernels::{reorganize, select};
-use crate::data::text::{counted, java_hash};
-use crate::data::{Column, Dense, Frame, MAX_DIMENSION, Matrix, Result, Scalar, Sparse, ensure, fault};
+use crate::data::text::{counted, double, java_hash};
+use crate::data::{
+    CellType, Column, Dense, Frame, MAX_DIMENSION, Matrix, Result, Scalar, Sparse, cell_text, ensure, fault,
+};
+use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
 
 pub fn apply(frame: &Frame, spec: &str, metadata: &Frame, embedding: Option<&Matrix>) -> Result<Matrix> {
     let (have, fitted) = (counted(frame.cols(), "column"), metadata.cols());
@@ -18,25 +22,22 @@ pub fn apply(frame: &Frame, spec: &str, metadata: &Frame, embedding: Option<&Mat
     if books.is_empty() {
         return Matrix::zeros(frame.rows(), 0);
     }
-    let part = |(col, (plan, book)): (usize, &(ColumnPlan, Codebook))| {
-        let filler = metadata.columns()[col].notes.imputed.clone().filter(|_| plan.impute.is_some()).map(Scalar::Text);
-        ensure!(
-            plan.impute.is_none() || filler.is_some(),
-            "the metadata holds no value to impute in column {}",
-            col + 1
-        );
-        frame.in_column(col, |column| {
-            let filled = column.cells.iter().map(|cell| token(cell).and(cell.clone()).or(filler.clone()));
-            encode(&column.with_cells(filled.collect()), plan, book, embedding)
-        })
-    };
-    let parts = books.iter().enumerate().map(part).collect::<Result<Vec<_>>>()?;
+    let parts = frame.in_each_column(&|col, column| {
+        let (plan, book) = &books[col];
+        if plan.impute.is_none() {
+            return encode(column, plan, book, embedding);
+        }
+        let filler = metadata.columns()[col].notes.imputed.clone().map(Scalar::Text);
+        let filler = filler.ok_or_else(|| fault!("the metadata holds no value to impute"))?;
+        let filled = column.cells.iter().map(|cell| Some(present(cell).unwrap_or(&filler).clone()));
+        encode(&column.with_cells(filled.collect()), plan, book, embedding)
+    })?;
     let whole = reorganize::bind_columns(&parts.iter().collect::<Vec<_>>())?;
     let required: Vec<usize> = (0..frame.cols()).filter(|&col| books[col].0.omit).collect();
     if required.is_empty() {
         return Ok(whole);
     }
-    let complete = |&row: &usize| required.iter().all(|&col| token(frame.get(row, col)).is_some());
+    let complete = |&row: &usize| required.iter().all(|&col| present(frame.get(row, col)).is_some());
     select::keep_rows(&whole, &(0..frame.rows()).filter(complete).collect::<Vec<_>>())
 }
 
@@ -69,19 +70,28 @@ fn encode(column: &Column, plan: &ColumnPlan, book: &Codebook, embedding: Option
 
 /// NaN for a value that is missing or was not seen when fitting.
 fn codes(column: &Column, book: &Codebook) -> Result<Vec<f64>> {
-    let by_token = |code: &dyn Fn(&str) -> Option<u64>| {
-        column
-            .cells
-            .iter()
-            .map(|cell| token(cell).and_then(|token| code(&token)).map_or(f64::NAN, |code| code as f64))
-            .collect()
+    // Each distinct value is spelled and looked up once.
+    let by_value = |code: &dyn Fn(&Scalar) -> Option<u64>| {
+        let mut known = FxHashMap::default();
+        let mut look_up =
+            |value| *known.entry(value).or_insert_with(|| code(value).map_or(f64::NAN, |code| code as f64));
+        column.cells.iter().map(|cell| present(cell).map_or(f64::NAN, &mut look_up)).collect()
     };
     Ok(match book {
         Codebook::Number => {
             column.numbers().map_err(|fault| fault.hint("list the column under `recode` or `dummycode`"))?
         }
-        Codebook::Tokens(codes) => by_token(&|token| codes.get(token).map(|&code| code as u64)),
-        Codebook::Hash(buckets) => by_token(&|token| Some(u64::from(java_hash(token).unsigned_abs()) % buckets + 1)),
+        Codebook::Tokens(codes) => {
+            let by_number = LazyCell::new(|| codes_by_number(codes));
+            by_value(&|value| {
+                let number = || value.as_text().is_none().then(|| value.to_double().ok())?;
+                let code = codes
+                    .get(&*cell_text(value))
+                    .or_else(|| number().and_then(|number| by_number.get(&Scalar::from(number))));
+                code.map(|&code| code as u64)
+            })
+        }
+        Codebook::Hash(buckets) => by_value(&|value| Some(u64::from(hash(value, column).unsigned_abs()) % buckets + 1)),
         Codebook::Bins { bounds, equal_height } => {
             let (least, most, count) = (bounds[0][0], bounds[bounds.len() - 1][1], bounds.len() as f64);
             let bin = |value: f64| match equal_height {
@@ -92,6 +102,32 @@ fn codes(column: &Column, book: &Codebook) -> Result<Vec<f64>> {
             column.numbers()?.into_iter().map(bin).collect()
         }
     })
+}
+
+/// Java's `hashCode` for the column's type.
+fn hash(value: &Scalar, column: &Column) -> i32 {
+    let (false, Ok(number)) = (column.cell_type.is_textual(), value.to_double()) else {
+        return java_hash(&cell_text(value));
+    };
+    let folded = |bits: u64| (bits ^ bits >> 32) as i32;
+    // An inferred type depends on the other rows, and a value's bucket must not.
+    match if column.is_inferred { CellType::Boolean.widened_for([number].into_iter()) } else { column.cell_type } {
+        CellType::Float64 => folded(number.to_bits()),
+        CellType::Float32 => (number as f32).to_bits() as i32,
+        CellType::Int64 => folded(value.to_integer().unwrap_or_default() as u64),
+        _ => number as i32,
+    }
+}
+
+/// A column's type decides whether 1 is spelled `true`, `1` or `1.0`, and may have been another when it was fitted.
+fn codes_by_number(codes: &FxHashMap<String, usize>) -> FxHashMap<Scalar, usize> {
+    let mut by_number = FxHashMap::default();
+    for (token, &code) in codes {
+        if let Some(number) = double::parse(token).or_else(|| token.parse::<bool>().ok().map(f64::from)) {
+            by_number.entry(number.into()).and_modify(|least| *least = code.min(*least)).or_insert(code);
+        }
+    }
+    by_number
 }
 
 /// A row for each input column: its number, and its first and last output column.

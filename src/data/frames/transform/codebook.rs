@@ -24,12 +24,18 @@ pub fn read(spec: &str, metadata: &Frame) -> Result<Vec<(ColumnPlan, Codebook)>>
     plan(spec, metadata)?.into_iter().enumerate().map(book).collect()
 }
 
+/// NaN and empty text are missing too.
+pub fn present(cell: &Cell) -> Option<&Scalar> {
+    cell.as_ref().filter(|scalar| match scalar {
+        Scalar::Double(value) => !value.is_nan(),
+        Scalar::Text(text) => !text.is_empty(),
+        _ => true,
+    })
+}
+
 /// A cell's text, unless it is missing.
 pub fn token(cell: &Cell) -> Option<Arc<String>> {
-    cell.as_ref()
-        .filter(|scalar| !matches!(scalar, Scalar::Double(value) if value.is_nan()))
-        .map(cell_text)
-        .filter(|text| !text.is_empty())
+    present(cell).map(cell_text)
 }
 
 /// The words of a text, in lower case and without anything but letters and digits.

@@ -1,18 +1,19 @@
 //! Learns the metadata from a frame.
 
-use super::codebook::{ENTRY_SEPARATOR, token, words};
+use super::codebook::{ENTRY_SEPARATOR, present, token, words};
 use super::plan::{Coding, ColumnPlan, Imputation, plan};
 use crate::data::kernels::aggregate::Aggregate;
+use crate::data::kernels::select::{keyed_value, sort_key};
 use crate::data::text::double::shortest;
-use crate::data::{CellType, Column, Frame, Notes, Result, Scalar};
+use crate::data::{CellType, Column, Frame, Notes, Result, Scalar, cell_text};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
+use std::hash::Hash;
 use std::sync::Arc;
 
 pub fn fit(frame: &Frame, spec: &str) -> Result<Frame> {
     let plans = plan(spec, frame)?;
-    let fitted = (0..frame.cols()).map(|col| frame.in_column(col, |column| fit_column(column, &plans[col])));
-    let fitted = fitted.collect::<Result<Vec<_>>>()?;
+    let fitted = frame.in_each_column(&|col, column| fit_column(column, &plans[col]))?;
     let rows = fitted.iter().map(|(entries, _)| entries.len()).max().unwrap_or(0).max(1);
     let column = |((entries, notes), source): ((Vec<String>, Notes), &Column)| {
         let mut cells: Vec<_> = entries.into_iter().map(|entry| Some(Scalar::from(entry))).collect();
@@ -23,13 +24,13 @@ pub fn fit(frame: &Frame, spec: &str) -> Result<Frame> {
 }
 
 fn fit_column(column: &Column, plan: &ColumnPlan) -> Result<(Vec<String>, Notes)> {
-    let present = || Result::Ok(column.numbers()?.into_iter().filter(|value| !value.is_nan()).collect::<Vec<_>>());
-    let tokens = || column.cells.iter().filter_map(token);
+    let numbers = || Result::Ok(column.numbers()?.into_iter().filter(|value| !value.is_nan()).collect::<Vec<_>>());
+    let counted = || tally(column.cells.iter().filter_map(present)).into_iter();
     let imputed = match &plan.impute {
         None => None,
         Some(Imputation::Constant(value)) => Some(Arc::new(value.clone())),
-        Some(Imputation::Mean) => Some(Arc::new(shortest(Aggregate::Mean.of(&present()?, 0)))),
-        Some(Imputation::Mode) => tally(tokens()).into_iter().min_by_key(|entry| Reverse(entry.1)).map(|entry| entry.0),
+        Some(Imputation::Mean) => Some(Arc::new(shortest(Aggregate::Mean.of(&numbers()?, 0)))),
+        Some(Imputation::Mode) => counted().min_by_key(|entry| Reverse(entry.1)).map(|entry| cell_text(entry.0)),
     };
     let numbered = |tally: Vec<(Arc<String>, usize)>| -> Vec<String> {
         tally.iter().zip(1..).map(|((token, _), code)| format!("{token}{ENTRY_SEPARATOR}{code}")).collect()
@@ -37,10 +38,13 @@ fn fit_column(column: &Column, plan: &ColumnPlan) -> Result<(Vec<String>, Notes)
     let entries = match plan.coding {
         Coding::Number => Vec::new(),
         Coding::Hash(buckets) => vec![buckets.to_string()],
-        Coding::Recode => numbered(tally(tokens().chain(imputed.clone()))),
-        Coding::Words => numbered(tally(tokens().flat_map(|text| words(&text).map(Arc::new).collect::<Vec<_>>()))),
+        Coding::Recode => numbered(tally(counted().map(|entry| cell_text(entry.0)).chain(imputed.clone()))),
+        Coding::Words => {
+            let texts = column.cells.iter().filter_map(token);
+            numbered(tally(texts.flat_map(|text| words(&text).map(Arc::new).collect::<Vec<_>>())))
+        }
         Coding::Bin { count, equal_height } => {
-            let edges = bin_edges(present()?, count, equal_height);
+            let edges = bin_edges(numbers()?, count, equal_height);
             edges.windows(2).map(|bin| format!("{}{ENTRY_SEPARATOR}{}", shortest(bin[0]), shortest(bin[1]))).collect()
         }
     };
@@ -52,7 +56,7 @@ fn fit_column(column: &Column, plan: &ColumnPlan) -> Result<(Vec<String>, Notes)
 }
 
 /// The distinct tokens with their counts, in order of first appearance.
-fn tally(tokens: impl Iterator<Item = Arc<String>>) -> Vec<(Arc<String>, usize)> {
+fn tally<T: Clone + Eq + Hash>(tokens: impl Iterator<Item = T>) -> Vec<(T, usize)> {
     let (mut positions, mut counts) = (FxHashMap::default(), Vec::new());
     for token in tokens {
         let position = *positions.entry(token.clone()).or_insert(counts.len());
@@ -64,12 +68,17 @@ fn tally(tokens: impl Iterator<Item = Arc<String>>) -> Vec<(Arc<String>, usize)>
     counts
 }
 
-fn bin_edges(mut values: Vec<f64>, count: usize, equal_height: bool) -> Vec<f64> {
-    values.sort_by(f64::total_cmp);
-    let (Some(&least), Some(&most)) = (values.first(), values.last()) else { return vec![0.0; 2] };
-    let edge = |bin: usize| match equal_height {
-        true => values[((values.len() as u64 * bin as u64).div_ceil(count as u64) as usize).max(1) - 1],
-        false => least + bin as f64 * (most - least) / count as f64,
-    };
-    if least == most && !equal_height { vec![least; 2] } else { (0..=count).map(edge).collect() }
+fn bin_edges(values: Vec<f64>, count: usize, equal_height: bool) -> Vec<f64> {
+    if values.is_empty() {
+        return vec![0.0; 2];
+    }
+    if equal_height {
+        let mut keys: Vec<u64> = values.into_iter().map(sort_key).collect();
+        keys.sort_unstable();
+        let rank = |bin: usize| ((keys.len() as u64 * bin as u64).div_ceil(count as u64) as usize).max(1);
+        return (0..=count).map(|bin| keyed_value(keys[rank(bin) - 1])).collect();
+    }
+    let [least, most] = [Aggregate::Min, Aggregate::Max].map(|extreme| extreme.of(&values, 0));
+    let edge = |bin: usize| least + bin as f64 * (most - least) / count as f64;
+    if least == most { vec![least; 2] } else { (0..=count).map(edge).collect() }
 }
