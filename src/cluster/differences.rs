@@ -27,6 +27,7 @@ const CALLS: &[Difference] = &[
     (&["countDistinctApprox"], |_| true, "estimates the count, which is exact here"),
     (&["max_pool_backward"], |_| true, "overwrites where windows overlap, and does not add up"),
     (&["batch_norm2d"], |_| true, "updates the running variance differently"),
+    (&["applySchema"], |_| true, "turns an empty cell into 0, which stays missing here"),
     (&["dropInvalidType"], |_| true, "changes its input, and drops a whole number from a column of doubles"),
     (&["valueSwap"], |_| true, "chooses the cells to swap at random"),
     (&["frame"], |call| matches!(call.arguments.first().map(|own| &own.value.kind), Some(ExprKind::Text(text)) if text.is_empty()), "fills the frame with random strings"),

@@ -143,14 +143,20 @@ impl Frame {
         Frame::new(self.rows, cols.iter().map(|&col| self.columns[col].clone()).collect())
     }
 
-    /// Names that would clash are all dropped.
+    /// Beside named columns, the others keep their `C1`, `C2`... if those are distinct. Names that would clash are all dropped.
     pub fn bind_columns(parts: &[&Frame]) -> Frame {
-        let mut columns: Vec<Column> = parts.iter().flat_map(|part| part.columns.iter().cloned()).collect();
-        let mut seen = FxHashSet::default();
-        if !columns.iter().filter_map(|column| column.name.clone()).all(|name| seen.insert(name)) {
-            columns.iter_mut().for_each(|column| column.name = None);
+        let mut whole = Frame::new(parts[0].rows, parts.iter().flat_map(|part| part.columns.iter().cloned()).collect());
+        let are_distinct = |names: &[Arc<String>]| names.iter().collect::<FxHashSet<_>>().len() == names.len();
+        let given: Vec<_> = whole.columns.iter().filter_map(|column| column.name.clone()).collect();
+        if !are_distinct(&given) {
+            whole.columns.iter_mut().for_each(|column| column.name = None);
+        } else if (1..whole.cols()).contains(&given.len()) {
+            let all: Vec<_> = parts.iter().flat_map(|part| part.names()).map(Arc::new).collect();
+            if are_distinct(&all) {
+                return whole.named(all);
+            }
         }
-        Frame::new(parts[0].rows, columns)
+        whole
     }
 
     /// Each column takes the widest type that it has in any part, or a wider one if that would round a whole number.

@@ -138,6 +138,15 @@ impl BinaryOp {
         BinaryOp::ALL.iter().copied().find(|op| op.symbol() == symbol)
     }
 
+    /// As for `UnaryOp`.
+    pub fn transcendental_work(self) -> Option<f64> {
+        match self {
+            BinaryOp::Power => Some(3.2),
+            BinaryOp::Remainder => Some(1.0),
+            _ => None,
+        }
+    }
+
     pub fn is_comparison(self) -> bool {
         use BinaryOp::*;
         matches!(self, Less | LessOrEqual | Greater | GreaterOrEqual | Equal | NotEqual)

@@ -158,10 +158,10 @@ fn define_binary(primitive: &mut Primitive, op: BinaryOp) -> &mut Primitive {
     if op == BinaryOp::Divide {
         primitive.cost(dividing);
     }
-    if matches!(op, BinaryOp::Power | BinaryOp::Remainder) {
+    if op.transcendental_work().is_some() {
         primitive.cost(move |inputs, result| match inputs[1].double() {
             Some(2.0) if op == BinaryOp::Power => touching_all(inputs, result),
-            _ => Some(Rate::Transcendental.times(5.0 * result.stored_cells()?)),
+            _ => Some(Rate::Transcendental.times(op.transcendental_work()? * result.stored_cells()?)),
         });
     }
     primitive

@@ -3,7 +3,7 @@
 
 use super::arithmetic::{binary, unary};
 use super::prelude::*;
-use crate::data::kernels::arithmetic::UnaryOp;
+use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
 use crate::data::kernels::formula::{Formula, Input};
 use crate::data::kernels::{aggregate::Aggregate, product};
 use crate::ops::Work;
@@ -125,12 +125,12 @@ fn steps(formula: &str, inputs: &[&Info]) -> f64 {
     let weight = |(word, before): (&str, &str)| match word {
         "sqrt" | "/" => 2.0,
         "^" if before.len() == 1 && is_two(before) => 0.2,
-        "^" | "%%" => 40.0,
         _ if word.len() == 1 && word.starts_with(char::is_alphabetic) => 0.0,
         _ => UnaryOp::ALL
             .iter()
             .find(|op| op.symbol() == word)
             .and_then(|op| op.transcendental_work())
+            .or_else(|| BinaryOp::from_symbol(word)?.transcendental_work())
             .map_or(0.2, |work| 8.0 * work),
     };
     formula.split(' ').skip(1).zip(formula.split(' ')).map(weight).sum()

@@ -107,7 +107,7 @@ fn define_transforms(all: &mut Registry) {
          recode, dummycode, bin, hash, impute, omit, bag_of_words or word_embedding.",
     )
     .shape(|[target, spec, _]| Ok(Info::Results([encoded_shape(target, spec).into(), Info::Frame(Shape::new(None, target.cols()))].into())))
-    .cost(|inputs, _| Some(Rate::Text.times(3.0 * inputs[0].stored_cells()?)))
+    .cost(|inputs, _| Some(Rate::Text.times(0.3 * inputs[0].stored_cells()?)))
     .eval(|[target, spec, embedding]| {
         let metadata = transform::fit(target.frame()?, &spec.text()?)?;
         let encoded = transform::apply(target.frame()?, &spec.text()?, &metadata, embedding.optional(Value::matrix)?)?;
@@ -119,7 +119,7 @@ fn define_transforms(all: &mut Registry) {
         "Encodes a frame under earlier metadata. An unseen value gives NaN.",
     )
     .shape(|[target, spec, _, _]| Ok(encoded_shape(target, spec)))
-    .cost(|inputs, _| Some(Rate::Text.times(2.0 * inputs[0].stored_cells()?)))
+    .cost(|inputs, _| Some(Rate::Text.times(0.2 * inputs[0].stored_cells()?)))
     .eval(|[target, spec, metadata, embedding]| {
         transform::apply(target.frame()?, &spec.text()?, metadata.frame()?, embedding.optional(Value::matrix)?)
     });

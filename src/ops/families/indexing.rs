@@ -181,7 +181,15 @@ pub fn assign(target: &mut Value, region: &Region, value: &Value) -> Result<()> 
             index::assign_cell(Matrix::make_mut(matrix)?, row, col, cell.to_double()?)
         }
         (Value::Matrix(matrix), _) => index::assign(Matrix::make_mut(matrix)?, region, value.matrix()?),
-        (Value::Frame(frame), Value::Scalar(cell)) => Arc::make_mut(frame).set(row, col, &Some(cell.clone())),
+        (Value::Frame(frame), Value::Scalar(cell)) => {
+            // A script's own boolean is spelled in capitals, unlike one from another frame.
+            let cell = if frame.columns()[col].cell_type.is_textual() {
+                cell.convert(ScalarType::Text)?
+            } else {
+                cell.clone()
+            };
+            Arc::make_mut(frame).set(row, col, &Some(cell))
+        }
         (Value::Frame(frame), Value::Matrix(patch)) => {
             let cell = |row, col| Some(patch.get(row, col).into());
             Arc::make_mut(frame)
