@@ -3,8 +3,8 @@
 use super::arithmetic::{maximum, minimum};
 use super::summation::{self, Sum};
 use super::transpose::transpose_sparse;
-use super::{chunks, moments};
-use crate::data::{Dense, Matrix, Result, Sparse};
+use super::{chunks, moments, sparse_columns};
+use crate::data::{Dense, Matrix, Result};
 use std::ops::Range;
 use wide::f64x4;
 
@@ -88,14 +88,19 @@ impl Aggregate {
         match matrix {
             _ if rows == 0 || cols == 0 => Dense::zeros(1, cols),
             _ if cols == 1 => Ok(Dense::cell(self.of_all(matrix))),
-            Matrix::Sparse(sparse) if self == Aggregate::Min => column_extremes(sparse, f64::INFINITY, minimum),
-            Matrix::Sparse(sparse) if self == Aggregate::Max => column_extremes(sparse, f64::NEG_INFINITY, maximum),
+            Matrix::Sparse(sparse) if self == Aggregate::Min => {
+                sparse_columns::extremes(sparse, f64::INFINITY, minimum)
+            }
+            Matrix::Sparse(sparse) if self == Aggregate::Max => {
+                sparse_columns::extremes(sparse, f64::NEG_INFINITY, maximum)
+            }
             Matrix::Sparse(sparse) if let Aggregate::Sum | Aggregate::Mean = self => {
                 let divisor = if self == Aggregate::Mean { rows as f64 } else { 1.0 };
-                let mut sums = crate::data::reserved(cols as u64)?;
-                sums.resize(cols, Sum::default());
-                sparse.columns().iter().zip(sparse.values()).for_each(|(&col, &value)| sums[col as usize].add(value));
-                Ok(Dense::new(1, cols, sums.into_iter().map(|sum| sum.value() / divisor).collect()))
+                Ok(Dense::new(
+                    1,
+                    cols,
+                    sparse_columns::sums(sparse)?.into_iter().map(|sum| sum.value() / divisor).collect(),
+                ))
             }
             Matrix::Sparse(sparse) => Ok(self.of_rows(&Matrix::Sparse(transpose_sparse(sparse)?))?.reshaped(1, cols)),
             Matrix::Dense(dense) => Ok(self.of_streamed_columns((rows, cols), &stream(dense))),
@@ -175,17 +180,6 @@ fn column_sums((rows, cols): (usize, usize), stream: Stream<'_>, term: impl Fn(f
         sums.iter_mut().zip(summation::pair_up(totals, lost)).for_each(|(sum, part)| sum.merge(part));
     }
     sums.into_iter().map(Sum::value).collect()
-}
-
-fn column_extremes(matrix: &Sparse, start: f64, combine: impl Fn(f64, f64) -> f64 + Sync) -> Result<Dense> {
-    let mut columns = crate::data::reserved(matrix.cols() as u64)?;
-    columns.resize(matrix.cols(), (start, 0));
-    for (&col, &value) in matrix.columns().iter().zip(matrix.values()) {
-        let (best, stored) = &mut columns[col as usize];
-        (*best, *stored) = (combine(*best, value), *stored + 1);
-    }
-    let with_zeros = |(best, stored): (f64, usize)| if stored < matrix.rows() { combine(best, 0.0) } else { best };
-    Dense::from_fn(1, matrix.cols(), |_, col| with_zeros(columns[col]))
 }
 
 fn fold_columns(

@@ -29,6 +29,7 @@ pub mod reorganize;
 mod runs;
 mod scalars;
 pub mod select;
+mod sparse_columns;
 pub mod summation;
 pub mod table;
 pub mod transpose;
