@@ -174,6 +174,7 @@ impl Frame {
                     .flat_map(|piece| piece.cells.iter());
                 cell_type = cell_type.widened_for(whole.filter_map(|cell| cell_number(cell).ok()));
             }
+            let is_inferred = !cell_type.is_textual() && pieces.clone().any(|piece| piece.is_inferred);
             let mut cells = reserved(rows as u64)?;
             for piece in pieces {
                 match piece.cell_type == cell_type {
@@ -181,11 +182,7 @@ impl Frame {
                     false => cells.extend_from_slice(&piece.converted(cell_type)?.cells),
                 }
             }
-            Ok(Column {
-                cell_type,
-                is_inferred: first.is_inferred && !cell_type.is_textual(),
-                ..first.with_cells(cells)
-            })
+            Ok(Column { cell_type, is_inferred, ..first.with_cells(cells) })
         };
         Ok(Frame::new(rows, parts[0].columns.iter().enumerate().map(column).collect::<Result<_>>()?))
     }
