@@ -124,11 +124,11 @@ impl Frame {
         Frame::new(region.rows.len(), self.columns[region.cols.clone()].iter().map(column).collect())
     }
 
-    /// `patch` has the region's dimensions.
-    pub fn assign(&mut self, region: &Region, patch: &Frame) -> Result<()> {
+    /// `patch(row, col)` counts from the region's corner.
+    pub fn assign(&mut self, region: &Region, patch: &dyn Fn(usize, usize) -> Cell) -> Result<()> {
         for (from_col, col) in region.cols.clone().enumerate() {
             for (from_row, row) in region.rows.clone().enumerate() {
-                self.set(row, col, patch.get(from_row, from_col))?;
+                self.set(row, col, &patch(from_row, from_col))?;
             }
         }
         Ok(())

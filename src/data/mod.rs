@@ -25,5 +25,5 @@ pub use list::List;
 pub use matrix::{MAX_DIMENSION, Matrix, ROOMY_CELLS, Region};
 pub use memory::{reserved, zeroed};
 pub use scalar::{Scalar, ScalarType};
-pub use sparse::{Sparse, SparseBuilder, Stretch};
+pub use sparse::{Sparse, SparseBuilder, Stretch, entries_of};
 pub use value::{Kind, Promise, Value};

@@ -9,6 +9,11 @@ const PARTS_IN_A_WAVE: usize = 32;
 /// The columns and values of neighbouring entries in one row.
 pub type Stretch<'a> = (&'a [u32], &'a [f64]);
 
+#[inline]
+pub fn entries_of((columns, values): Stretch<'_>) -> impl Iterator<Item = (usize, f64)> + Clone {
+    columns.iter().map(|&col| col as usize).zip(values.iter().copied())
+}
+
 /// Columns ascend within a row, and no stored value is zero.
 #[derive(Clone, Debug)]
 pub struct Sparse {
@@ -194,8 +199,7 @@ impl Sparse {
 
     #[inline]
     pub fn entries(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
-        let (columns, values) = self.row(row);
-        columns.iter().map(|&col| col as usize).zip(values.iter().copied())
+        entries_of(self.row(row))
     }
 
     pub fn row_within(&self, row: usize, cols: Range<usize>) -> Stretch<'_> {
@@ -208,11 +212,6 @@ impl Sparse {
         let skipped = before(columns, cols.start);
         let kept = skipped..skipped + before(&columns[skipped..], cols.end);
         (&columns[kept.clone()], &values[kept])
-    }
-
-    pub fn entries_within(&self, row: usize, cols: Range<usize>) -> impl Iterator<Item = (usize, f64)> {
-        let (columns, values) = self.row_within(row, cols);
-        columns.iter().map(|&col| col as usize).zip(values.iter().copied())
     }
 
     /// On average, and counting the row itself as one.

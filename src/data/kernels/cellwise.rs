@@ -129,6 +129,7 @@ fn sparse_binary(op: BinaryOp, pattern: Pattern, left: Arc<Matrix>, right: Arc<M
         Pattern::Either => {
             let (left, right) = (left.sparse()?, right.sparse()?);
             let work = left.entries_per_row() + right.entries_per_row();
+            // `dispatch` would put a copy of the merge for every operator in the download, so only `*` avoids the call.
             return Sparse::from_costly_rows(left.rows(), left.cols(), work, &|row, out| {
                 merge(left.row(row), right.row(row), |col, a, b| {
                     out.push(col, if op == BinaryOp::Multiply { a * b } else { op.apply(a, b) })

@@ -80,3 +80,11 @@ pub fn map_ranges<T: Send>(count: usize, work_per_item: usize, task: &(dyn Fn(Ra
         .map(|part| task(part * size..count.min((part + 1) * size)))
         .collect()
 }
+
+/// Merges what `map_ranges` gave into its first part, in order.
+pub fn merged<T>(parts: Vec<Result<T>>, merge: impl Fn(&mut T, T)) -> Result<T> {
+    let mut parts = parts.into_iter();
+    let mut total = parts.next().expect("there is always one part")?;
+    parts.try_for_each(|part| part.map(|part| merge(&mut total, part)))?;
+    Ok(total)
+}

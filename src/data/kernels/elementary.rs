@@ -1,5 +1,5 @@
 //! `exp`, `log`, `tanh` and powers, within 2 ulp. They have no branches and no tables, so a loop over cells
-//! becomes SIMD, and every platform gives the same bits.
+//! becomes SIMD, and every platform gives the same bits. Powers that are not ordinary are left to the standard library.
 
 use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 

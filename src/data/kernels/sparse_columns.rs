@@ -18,12 +18,7 @@ pub fn sums(matrix: &Sparse) -> Result<Vec<Sum>> {
             .for_each(|(&col, &value)| sums[col as usize].add(value));
         Ok(sums)
     });
-    let total = parts.into_iter().reduce(|total: Result<Vec<Sum>>, part| {
-        let mut total = total?;
-        total.iter_mut().zip(part?).for_each(|(sum, part)| sum.merge(part));
-        Ok(total)
-    });
-    total.expect("there is always one part")
+    chunks::merged(parts, |total, part| total.iter_mut().zip(part).for_each(|(sum, part)| sum.merge(part)))
 }
 
 pub fn extremes(matrix: &Sparse, start: f64, combine: impl Fn(f64, f64) -> f64 + Sync) -> Result<Dense> {

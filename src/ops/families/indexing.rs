@@ -3,7 +3,7 @@
 
 use super::prelude::*;
 use crate::data::kernels::index;
-use crate::data::{CellType, Frame, List, Region, ScalarType};
+use crate::data::{List, Region, ScalarType};
 use crate::ops::Role;
 use std::ops::Range;
 use std::sync::Arc;
@@ -191,11 +191,12 @@ pub fn assign(target: &mut Value, region: &Region, value: &Value) -> Result<()> 
             Arc::make_mut(frame).set(row, col, &Some(cell))
         }
         (Value::Frame(frame), Value::Matrix(patch)) => {
-            let cell = |row, col| Some(patch.get(row, col).into());
-            Arc::make_mut(frame)
-                .assign(region, &Frame::from_fn(patch.rows(), &vec![CellType::Float64; patch.cols()], cell)?)
+            Arc::make_mut(frame).assign(region, &|row, col| Some(patch.get(row, col).into()))
         }
-        (Value::Frame(frame), _) => Arc::make_mut(frame).assign(region, value.frame()?),
+        (Value::Frame(frame), _) => {
+            let patch = value.frame()?;
+            Arc::make_mut(frame).assign(region, &|row, col| patch.get(row, col).clone())
+        }
         (Value::List(list), _) => {
             let items = value.list().map_or(std::slice::from_ref(value), List::items);
             ensure!(

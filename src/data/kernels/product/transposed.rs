@@ -4,7 +4,7 @@ use super::{add_gram, along_depth, dense, multiply};
 use crate::data::kernels::chunks;
 use crate::data::kernels::summation::add_scaled;
 use crate::data::kernels::transpose::{transpose_dense, transpose_sparse};
-use crate::data::{Dense, Matrix, Result, Sparse};
+use crate::data::{Dense, Matrix, Result, Sparse, entries_of};
 
 /// The largest result of which each part of a sum may have its own copy.
 const MAX_PARTIAL_CELLS: u64 = 1 << 15;
@@ -33,12 +33,7 @@ pub(super) fn sum_over_rows(
         Ok(sum)
     };
     let parts = work.map_or_else(|| vec![part(0..rows)], |work| chunks::map_ranges(rows, work, &part));
-    let total = parts.into_iter().reduce(|total: Result<Dense>, part| {
-        let mut total = total?;
-        add_scaled(total.cells_mut(), 1.0, part?.cells());
-        Ok(total)
-    });
-    total.expect("there is always one part")
+    chunks::merged(parts, |total, part| add_scaled(total.cells_mut(), 1.0, part.cells()))
 }
 
 /// `t(left) %*% right`
@@ -58,7 +53,7 @@ pub fn left_transposed(left: &Matrix, right: &Matrix) -> Result<Matrix> {
 fn sparse_transposed(left: &Sparse, right: &Dense) -> Result<Dense> {
     let (rows, cols, work) = (left.cols(), right.cols(), left.entries_per_row().saturating_mul(right.cols()));
     let add = |row: usize, first: usize, sums: &mut [f64]| {
-        let entries = left.entries_within(row, first..first + sums.len() / cols);
+        let entries = entries_of(left.row_within(row, first..first + sums.len() / cols));
         entries.for_each(|(col, value)| add_scaled(&mut sums[(col - first) * cols..], value, right.row(row)))
     };
     if rows as u64 * cols as u64 <= MAX_PARTIAL_CELLS {
