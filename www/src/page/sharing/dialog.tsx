@@ -23,18 +23,25 @@ interface Props {
 
 export function ShareDialog({ workspace, data, plan, profile, wholeView, onClose }: Props): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
-  const [link, setLink] = useState<{ fragment: string; missing: Workspace["missing"] }>();
+  const [made, setMade] = useState<{ fragment: string; missing: Workspace["missing"]; withData: boolean }>();
   const [withData, setWithData] = useState(false);
+  // A link with data must never stand beside an empty box, however late it is made.
+  const link = made?.withData === withData ? made : undefined;
   const [message, say] = useState("");
   const attempt = (action: () => Promise<unknown>) => (): void =>
     void action().catch((error: Error) => say(error.message));
   useEffect(() => dialog.current?.showModal(), []);
   useEffect(() => {
+    let isWanted = true;
     const make = async (): Promise<void> => {
       const contents = await forLink(workspace, data, withData, plan, profile);
-      setLink({ fragment: await toFragment(contents), missing: contents.missing });
+      const fragment = await toFragment(contents);
+      if (isWanted) setMade({ fragment, missing: contents.missing, withData });
     };
     make().catch((error: Error) => say(error.message));
+    return () => {
+      isWanted = false;
+    };
   }, [workspace, data, withData, plan, profile]);
 
   const address = (query: string): string => `${location.origin}${location.pathname}${query}${link?.fragment}`;

@@ -67,7 +67,9 @@ function Switch({
 /** What the switches that are off cost, and the way to turn them on again. */
 function Worth(props: ViewProps): JSX.Element | null {
   const { plan, inputs, disabled, change } = props;
-  const allOn = useOtherPlan(props, disabled.length > 0 ? inputs : undefined, { disable: [] });
+  // Just after a click, the plan is still that of the earlier switches.
+  const isMeasurable = disabled.length > 0 && inputs.options.disable === disabled;
+  const allOn = useOtherPlan(props, isMeasurable ? inputs : undefined, { disable: [] });
   const [now, best] = [plan, allOn].map((own) => own?.functions[0]?.estimate.seconds);
   if (disabled.length === 0) return null;
   return (
