@@ -1,6 +1,6 @@
 // The longest that the page's own thread is busy while typing and panning, with `glm`'s plan open.
 
-import { editor, open } from "../tests/playground.js";
+import { editor, open, write } from "../tests/playground.js";
 
 // The family comes from data, so that no branch of the library can be removed.
 const SCRIPT = `X = rand(rows=1000, cols=10, seed=1)
@@ -11,7 +11,7 @@ print(sum(glm(X=X, Y=X[, 1], dfam=k, vpow=min(X), link=k, lpow=mean(X), icpt=k, 
 export async function page({ freshPage, url }) {
   const page = await freshPage();
   await open(page, url);
-  await editor(page).fill(SCRIPT);
+  await write(page, SCRIPT);
   await page.getByLabel("Function").selectOption("glm");
   await page.locator(".node").first().waitFor();
   const operators = await page.evaluate(async (source) => {

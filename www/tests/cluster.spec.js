@@ -1,7 +1,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "@playwright/test";
 import { strFromU8, unzipSync } from "fflate";
-import { addFile, button, downloaded, editor, open, share, view } from "./playground.js";
+import { addFile, button, downloaded, open, share, view, write } from "./playground.js";
 import { serveSite } from "./site.js";
 
 const SCRIPT = `X = read("X.csv", format="csv")
@@ -17,7 +17,7 @@ test.beforeAll(async () => {
 test.afterAll(() => site.close());
 test.beforeEach(async ({ page }) => {
   await open(page, site.url);
-  await editor(page).fill(SCRIPT);
+  await write(page, SCRIPT);
   await page.getByLabel("Script arguments").fill(`note="it's"`);
   await button(page, "Cluster").click();
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import { expect, test } from "@playwright/test";
-import { button, editor, open, output, run, share } from "./playground.js";
+import { button, editor, open, output, run, share, write } from "./playground.js";
 import { serveSite } from "./site.js";
 
 let site;
@@ -12,7 +12,7 @@ test.afterAll(() => site.close());
 
 test("edit, run, stop, share, and open the link elsewhere", async ({ page, browser }) => {
   await open(page, site.url);
-  await editor(page).fill("X = rand(rows=3, cols=4)\nY = X %*% X");
+  await write(page, "X = rand(rows=3, cols=4)\nY = X %*% X");
   await expect(page.getByRole("list", { name: "Problems" })).toContainText("the columns of 3 x 4 do not match");
   await expect(page.locator(".cm-lintRange-error")).toHaveText("X %*% X");
 
@@ -100,13 +100,13 @@ test("Stop works inside one long operator, under a flood of output, and without 
 
 test("work survives a reload, an example, a link and a second tab", async ({ page, context }) => {
   await open(page, site.url);
-  await editor(page).fill("# mine");
+  await write(page, "# mine");
   await page.reload();
   await expect(editor(page)).toHaveText("# mine");
   const other = await context.newPage();
   await open(other, site.url);
-  await editor(other).fill("# from the second tab");
-  await editor(page).fill("# from the first tab");
+  await write(other, "# from the second tab");
+  await write(page, "# from the first tab");
   await page.getByLabel("Open", { exact: true }).selectOption({ label: "Linear regression" });
   await open(page, site.url + readFileSync("tests/samples/link-v1.txt", "utf8").trim());
   await page.getByLabel("Open", { exact: true }).focus();

@@ -12,8 +12,14 @@ export async function open(page, url) {
   await expect(button(page, "Run")).toBeEnabled({ timeout: 30_000 });
 }
 
+/** Replaces the script. `fill` would select behind the editor's back, and any redraw would then drop the selection. */
+export async function write(page, script) {
+  await editor(page).press("ControlOrMeta+a");
+  await page.keyboard.insertText(script);
+}
+
 export async function run(page, script) {
-  await editor(page).fill(script);
+  await write(page, script);
   await button(page, "Run").click();
 }
 
@@ -31,6 +37,18 @@ export async function share(page) {
   const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
   await button(page.getByRole("dialog"), "Close").click();
   return link;
+}
+
+/** Gives a function that lists every text which the element has had since, however briefly. */
+export async function watchText(page, selector) {
+  const texts = await page.evaluateHandle((selector) => {
+    const seen = [];
+    const note = () => seen.push(document.querySelector(selector)?.textContent ?? "");
+    new MutationObserver(note).observe(document.body, { subtree: true, childList: true, characterData: true });
+    note();
+    return seen;
+  }, selector);
+  return () => texts.jsonValue();
 }
 
 export async function addFile(page, name, content) {

@@ -5,7 +5,6 @@ import {
   addFile,
   button,
   downloaded,
-  editor,
   open,
   openExample,
   output,
@@ -13,6 +12,8 @@ import {
   runToEnd,
   share,
   view,
+  watchText,
+  write,
 } from "./playground.js";
 import { serveSite } from "./site.js";
 
@@ -34,7 +35,7 @@ async function prepare(page) {
   await addFile(page, "helpers.dml", "twice = function(Double x) return (Double y) { y = 2 * x }");
   await addFile(page, "big.csv", "1,2,3\n".repeat(6000));
   await page.getByLabel("Script arguments").fill("n=7");
-  await editor(page).fill(SCRIPT);
+  await write(page, SCRIPT);
   await expect(page.locator(".plan")).toContainText("6000×3");
   await page.getByRole("button", { name: /^max / }).click();
   await button(page, "Passes").click();
@@ -78,7 +79,7 @@ test("a link restores everything, and large data as its sizes", async ({ page, b
 test("small data travels only if asked", async ({ page, browser }) => {
   await open(page, site.url);
   await addFile(page, "small.csv", "20,22\n");
-  await editor(page).fill('print(sum(read("small.csv", format="csv")))');
+  await write(page, 'print(sum(read("small.csv", format="csv")))');
   await button(page, "Share").click();
   await expect(page.getByRole("dialog")).toContainText("small.csv is left out");
   await page.getByRole("checkbox", { name: /Include my data/ }).click();
@@ -87,6 +88,30 @@ test("small data travels only if asked", async ({ page, browser }) => {
   await open(reader, await page.getByRole("textbox", { name: "Link" }).inputValue());
   await runToEnd(reader);
   await expect(output(reader)).toContainText("42.0");
+});
+
+test("data that was ticked and unticked stays out of the link, however slowly it is read", async ({ page }) => {
+  await open(page, site.url);
+  await addFile(page, "small.csv", "20,22\n");
+  await button(page, "Share").click();
+  const box = page.getByRole("checkbox", { name: /Include my data/ });
+  const reading = await page.evaluateHandle(() => {
+    const [begun, ended] = [Promise.withResolvers(), Promise.withResolvers()];
+    File.prototype.text = () => {
+      begun.resolve();
+      return ended.promise;
+    };
+    return { begun, ended };
+  });
+  await box.check();
+  await reading.evaluate(({ begun }) => begun.promise);
+  await box.uncheck();
+  await expect(page.getByRole("dialog")).toContainText("small.csv is left out");
+  const texts = await watchText(page, "dialog");
+  await reading.evaluate(({ ended }) => ended.resolve("20,22\n"));
+  // Nothing marks the end of work whose result is dropped.
+  await page.waitForTimeout(500);
+  for (const text of await texts()) expect(text).toContain("small.csv is left out");
 });
 
 test("a zip imports again, with its data", async ({ page, browser }) => {
@@ -111,7 +136,7 @@ test("a link of format version 2 and a zip of version 1 open whole", async ({ pa
 
 test("exports keep text as text", async ({ page }) => {
   await open(page, site.url);
-  await editor(page).fill('print("<script>```\\n# " + sum(rand(rows=3, cols=4)))');
+  await write(page, 'print("<script>```\\n# " + sum(rand(rows=3, cols=4)))');
   await expect(page.locator(".plan")).toContainText("3×4");
   await button(page, "Share").click();
   const [svg, png, markdown] = [
@@ -146,7 +171,7 @@ test("a host without headers gets threads, works offline, and never serves stale
 
 test("a frame in another site runs, and Stop works there", async ({ page }) => {
   await open(page, site.url);
-  await editor(page).fill('print("framed")\nwhile (TRUE) {}');
+  await write(page, 'print("framed")\nwhile (TRUE) {}');
   const address = (await share(page)).replace("#", "?embed#");
   const blog = await serveSite({
     isolated: false,
@@ -165,7 +190,7 @@ test("a frame in another site runs, and Stop works there", async ({ page }) => {
 
 test("Firefox opens a link, runs it on threads, and shares it back", async ({ page }) => {
   await open(page, site.url);
-  await editor(page).fill("R = matrix(0, 400, 1)\nparfor (i in 1:400) for (j in 1:i * 10) R[i] = j\nprint(sum(R))");
+  await write(page, "R = matrix(0, 400, 1)\nparfor (i in 1:400) for (j in 1:i * 10) R[i] = j\nprint(sum(R))");
   await button(page, "Parallel").click();
   const firefox = startFirefox();
   try {

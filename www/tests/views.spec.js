@@ -1,7 +1,20 @@
 import { readdirSync, readFileSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "@playwright/test";
-import { addFile, button, downloaded, editor, open, openExample, output, run, runToEnd, view } from "./playground.js";
+import {
+  addFile,
+  button,
+  downloaded,
+  editor,
+  open,
+  openExample,
+  output,
+  run,
+  runToEnd,
+  view,
+  watchText,
+  write,
+} from "./playground.js";
 import { serveSite } from "./site.js";
 
 let site;
@@ -15,11 +28,14 @@ const selection = (page) => page.evaluate(() => document.querySelector(".cm-acti
 const word = (page, text) => editor(page).getByText(text, { exact: true }).first();
 
 test("the editor completes, explains, hints and goes to definitions", async ({ page }) => {
-  await editor(page).fill(`X = rand(rows=900, cols=800); R = matrix(0, 50, 1)
+  await write(
+    page,
+    `X = rand(rows=900, cols=800); R = matrix(0, 50, 1)
 for (i in 1:50) R[i] = max(exp(X * i))
 task fit { b = lmDS(X=X, y=X[, 1], verbose=FALSE) }
 print(sum(b) + sum(R))
-`);
+`,
+  );
   await expect(page.locator('.cm-line[data-shape="800×1"]')).toContainText("b = lmDS");
   await expect(page.locator(".cm-lintRange-info").first()).toContainText("for");
   await expect(page.locator(".mark.stall").last()).toHaveAttribute("title", "May wait for b");
@@ -38,7 +54,7 @@ print(sum(b) + sum(R))
 test("several files", async ({ page }) => {
   page.on("dialog", (dialog) => dialog.accept("helpers.dml"));
   await button(page, "New file").click();
-  await editor(page).fill("twice = function(Double x) return (Double y) { y = 2 * x }");
+  await write(page, "twice = function(Double x) return (Double y) { y = 2 * x }");
   await button(page, "main.dml").click();
   await run(page, 'source("helpers.dml") as h\nprint(h::twice(21))');
   await expect(output(page)).toContainText("42.0");
@@ -67,7 +83,7 @@ test("the plan: search, both links with the source through inlining, and instruc
 });
 
 test("a fused operator lights up from each line that it took in", async ({ page }) => {
-  await editor(page).fill("X = rand(rows=90, cols=80)\nY = sqrt(X)\nprint(max(abs(Y - X)))");
+  await write(page, "X = rand(rows=90, cols=80)\nY = sqrt(X)\nprint(max(abs(Y - X)))");
   await page.getByRole("button", { name: /^fused/ }).click();
   await expect(page.locator(".details")).toContainText(/line 3.*line 2/);
   await word(page, "sqrt").click();
@@ -81,10 +97,11 @@ test("passes: a diff as text and as a graph, and what a switch is worth", async 
   await button(page, "Graph").click();
   await expect(page.locator(".node.removed")).toHaveAttribute("aria-label", "%*% − gone 3000×3000");
   await expect(page.locator(".node.added")).toHaveAttribute("aria-label", "%*% + new 200×1");
+  const texts = await watchText(page, ".worth");
   await page.getByRole("checkbox", { name: /order-products/ }).click();
-  await expect(page.locator(".worth")).toContainText(
-    /Without order-products: ≈ .* in place of .*, \d\d+ times as long/,
-  );
+  await expect(page.locator(".worth")).toContainText("times as long");
+  for (const text of (await texts()).filter((text) => text.includes("≈")))
+    expect(text).toMatch(/Without order-products: ≈ .* in place of .*, \d\d+ times as long/);
   await button(page, "Turn all on").click();
   await button(page, "Decisions").click();
   await expect(view(page).getByRole("heading", { name: "order-products" })).toBeVisible();
@@ -120,10 +137,10 @@ test("parallel: regions, choices and a timeline", async ({ page }) => {
 });
 
 test("compare: a pinned plan beside the edited one", async ({ page }) => {
-  await editor(page).fill("X = rand(rows=50, cols=4)\nprint(max(exp(X)))");
+  await write(page, "X = rand(rows=50, cols=4)\nprint(max(exp(X)))");
   await button(page, "Compare").click();
   await button(page, "Pin this plan").click();
-  await editor(page).fill("X = rand(rows=50, cols=4)\nprint(max(sqrt(X)))");
+  await write(page, "X = rand(rows=50, cols=4)\nprint(max(sqrt(X)))");
   await expect(page.getByRole("region", { name: /^Pinned at/ }).locator(".node.removed")).toContainText("exp");
   await expect(page.getByRole("region", { name: "Now" }).locator(".node.added")).toContainText("sqrt");
 });
@@ -148,7 +165,7 @@ test("variables: a long table, charts, and a download that a spreadsheet cannot 
 });
 
 test("a dropped table gets a preview, and a line that reads it", async ({ page }) => {
-  await editor(page).fill("print(toString(F))");
+  await write(page, "print(toString(F))");
   await addFile(page, "towns.csv", "\ufefftown;code;people\r\nÅre;01;3200\r\n\r\nUlm;02;128000\r\n");
   await expect(page.getByLabel("Separator")).toHaveValue(";");
   await page.getByLabel("Type of code").selectOption("text");
