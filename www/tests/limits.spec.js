@@ -1,5 +1,6 @@
 // Scripts that ask for too much, and workers that die.
 
+import { readdirSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import { expect, test } from "@playwright/test";
 import { addFile, button, editor, open, output, run, view } from "./playground.js";
@@ -72,6 +73,22 @@ test("after a worker dies, files and output are intact and the engine restarts",
     await expect(output(page)).toContainText(/total 42.0.*the engine stopped.*it died/s);
     await expect(editor(page)).toContainText("while (TRUE)");
   }
+});
+
+test("workers that never report are replaced, and the engine starts", async ({ page }) => {
+  const script = `assets/${readdirSync("dist/assets").find((name) => name.startsWith("pool-worker"))}`;
+  const extra = { [script]: "" };
+  const faulty = await serveSite({ extra });
+  const created = page.waitForEvent("worker", (worker) => worker.url().endsWith(script));
+  const opened = open(page, faulty.url);
+  const silent = await created;
+  await silent.evaluate(() => {});
+  delete extra[script];
+  await opened;
+  await run(page, "print(6 * 7)");
+  await expect(output(page)).toContainText("42");
+  expect(page.workers()).not.toContain(silent);
+  faulty.close();
 });
 
 test("the page can reach nothing but its own site", async ({ page }) => {

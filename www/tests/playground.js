@@ -9,7 +9,15 @@ export const view = (page) => page.locator(".explanation > .view");
 
 export async function open(page, url) {
   await page.goto(url);
-  await expect(button(page, "Run")).toBeEnabled({ timeout: 30_000 });
+  try {
+    await expect(button(page, "Run")).toBeEnabled({ timeout: 30_000 });
+  } catch (cause) {
+    const [notices, workers] = [
+      await page.getByRole("alert").allTextContents(),
+      page.workers().map((own) => own.url()),
+    ];
+    throw new Error(`The engine did not start: ${JSON.stringify({ notices, workers })}`, { cause });
+  }
 }
 
 /** Replaces the script. `fill` would select behind the editor's back, and any redraw would then drop the selection. */

@@ -5,8 +5,10 @@ import type { Externals, FromCoordinator, Request, RequestKind, ToCoordinator } 
 /** A run looks for a cancellation between operators. Inside a longer one, its workers are ended instead. */
 const PATIENCE_MS = 300;
 const COMPILER_PATIENCE_MS = 2000;
+/** For the pool to start, after the download. A browser may lose a worker without raising any error. */
+const POOL_PATIENCE_MS = 8000;
 
-export type Reply = Exclude<FromCoordinator, { kind: "ready" | "output" }> | { kind: "aborted" };
+export type Reply = Exclude<FromCoordinator, { kind: "downloaded" | "ready" | "output" }> | { kind: "aborted" };
 
 interface Call {
   message: ToCoordinator & { id: number };
@@ -21,6 +23,8 @@ export class Connection {
   #abandoned = new Set<number>();
   #nextId = 0;
   #onStart: ((failure?: string) => void) | undefined;
+  #poolTimer: ReturnType<typeof setTimeout> | undefined;
+  #poolPatienceMs = POOL_PATIENCE_MS;
 
   constructor(
     private workers: number,
@@ -61,6 +65,7 @@ export class Connection {
     this.#worker?.terminate();
     this.#worker = undefined;
     this.#abandoned.clear();
+    clearTimeout(this.#poolTimer);
   }
 
   #connect(): Worker {
@@ -78,8 +83,11 @@ export class Connection {
   }
 
   #receive(message: FromCoordinator): void {
-    if (message.kind === "ready") this.#onStart?.();
-    else if (message.kind === "output") this.#calls.get(message.id)?.onOutput?.(message.text);
+    if (message.kind === "downloaded") this.#watchPool();
+    else if (message.kind === "ready") {
+      clearTimeout(this.#poolTimer);
+      this.#onStart?.();
+    } else if (message.kind === "output") this.#calls.get(message.id)?.onOutput?.(message.text);
     else if (message.kind !== "crashed") {
       this.#abandoned.delete(message.id);
       this.#calls.get(message.id)?.settle(message);
@@ -92,6 +100,15 @@ export class Connection {
   #restart(): void {
     this.#disconnect();
     for (const { message } of this.#calls.values()) this.#connect().postMessage(message);
+  }
+
+  /** Each attempt gets twice as long, so a pool that is merely slow still starts. */
+  #watchPool(): void {
+    this.#poolTimer = setTimeout(() => {
+      this.#poolPatienceMs *= 2;
+      this.#restart();
+      this.#connect();
+    }, this.#poolPatienceMs);
   }
 
   /** A compilation cannot be cancelled. If it holds up newer ones for long, its worker is replaced, unless a run would be lost. */

@@ -70,6 +70,7 @@ function startPoolWorker(message: ToPoolWorker): Promise<void> {
 
 async function start(workers: number): Promise<void> {
   const [module] = await Promise.all([WebAssembly.compileStreaming(fetch(moduleUrl)), provideImports(externals, look)]);
+  send({ kind: "downloaded" });
   ({ memory } = initSync({ module }));
   handleFailures();
   await Promise.all(Array.from({ length: workers }, () => startPoolWorker({ module, memory, externals })));

@@ -34,6 +34,7 @@ export type ToCoordinator =
   | { kind: "cancel"; id: number };
 
 export type FromCoordinator =
+  | { kind: "downloaded" }
   | { kind: "ready" }
   | { kind: "output"; id: number; text: string }
   | {
