@@ -6,7 +6,7 @@ use std::ops::Range;
 
 const PARTS_IN_A_WAVE: usize = 32;
 
-/// The columns and values of neighbouring entries in one row.
+/// The columns and values of neighbouring entries, usually of one row.
 pub type Stretch<'a> = (&'a [u32], &'a [f64]);
 
 #[inline]

@@ -100,7 +100,7 @@ test("passes: a diff as text and as a graph, and what a switch is worth", async 
   const texts = await watchText(page, ".worth");
   await page.getByRole("checkbox", { name: /order-products/ }).click();
   await expect(page.locator(".worth")).toContainText("times as long");
-  for (const text of (await texts()).filter((text) => text.includes("≈")))
+  for (const text of (await texts()).filter((text) => /≈|times as long/.test(text)))
     expect(text).toMatch(/Without order-products: ≈ .* in place of .*, \d\d+ times as long/);
   await button(page, "Turn all on").click();
   await button(page, "Decisions").click();

@@ -2,7 +2,7 @@
 
 use super::chunks;
 use super::summation::Sum;
-use crate::data::{Dense, Result, Sparse, reserved};
+use crate::data::{Dense, Result, Sparse, entries_of, reserved};
 
 /// Each part has sums of its own, so it gets several entries for each of them.
 pub fn sums(matrix: &Sparse) -> Result<Vec<Sum>> {
@@ -12,10 +12,8 @@ pub fn sums(matrix: &Sparse) -> Result<Vec<Sum>> {
     let parts = chunks::map_ranges(count, chunks::CHUNK_WORK, &|parts| {
         let (own, mut sums) = (end(parts.start)..end(parts.end), reserved(cols as u64)?);
         sums.resize(cols, Sum::default());
-        matrix.columns()[own.clone()]
-            .iter()
-            .zip(&matrix.values()[own])
-            .for_each(|(&col, &value)| sums[col as usize].add(value));
+        let stretch = (&matrix.columns()[own.clone()], &matrix.values()[own]);
+        entries_of(stretch).for_each(|(col, value)| sums[col].add(value));
         Ok(sums)
     });
     chunks::merged(parts, |total, part| total.iter_mut().zip(part).for_each(|(sum, part)| sum.merge(part)))
@@ -24,8 +22,8 @@ pub fn sums(matrix: &Sparse) -> Result<Vec<Sum>> {
 pub fn extremes(matrix: &Sparse, start: f64, combine: impl Fn(f64, f64) -> f64 + Sync) -> Result<Dense> {
     let mut columns = reserved(matrix.cols() as u64)?;
     columns.resize(matrix.cols(), (start, 0));
-    for (&col, &value) in matrix.columns().iter().zip(matrix.values()) {
-        let (best, stored) = &mut columns[col as usize];
+    for (col, value) in entries_of((matrix.columns(), matrix.values())) {
+        let (best, stored) = &mut columns[col];
         (*best, *stored) = (combine(*best, value), *stored + 1);
     }
     let with_zeros = |(best, stored): (f64, usize)| if stored < matrix.rows() { combine(best, 0.0) } else { best };

@@ -27,6 +27,7 @@ export function useInputs({ script, files, args, disabled }: Program, data: Data
 export function useAnswer<T>(
   ask: ((signal: AbortSignal) => Promise<T>) | undefined,
   notify: (message: string) => void,
+  pauseMs = TYPING_PAUSE_MS,
 ): { answer?: T; isCurrent: boolean } {
   const [latest, setLatest] = useState<{ answer: T; ask: unknown }>();
   const hasAsked = useRef(false);
@@ -38,13 +39,13 @@ export function useAnswer<T>(
         (error: Error) => notify(error.message),
       );
     };
-    const timer = setTimeout(start, hasAsked.current ? TYPING_PAUSE_MS : 0);
+    const timer = setTimeout(start, hasAsked.current ? pauseMs : 0);
     hasAsked.current ||= ask !== undefined;
     return () => {
       clearTimeout(timer);
       superseded.abort();
     };
-  }, [ask, notify]);
+  }, [ask, notify, pauseMs]);
   return { answer: latest?.answer, isCurrent: latest?.ask === ask };
 }
 

@@ -1,10 +1,11 @@
 // The link with what it holds, and the exports.
 
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import type { Plan, Profile } from "../../engine/hopscotch.js";
 import { download } from "../download.js";
 import { bytes } from "../format.js";
+import { useAnswer } from "../use-engine.js";
 import type { Workspace } from "../workspace.js";
 import { forLink, MAX_DATA_BYTES } from "./contents.js";
 import { toFragment } from "./link.js";
@@ -23,26 +24,18 @@ interface Props {
 
 export function ShareDialog({ workspace, data, plan, profile, wholeView, onClose }: Props): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
-  const [made, setMade] = useState<{ fragment: string; missing: Workspace["missing"]; withData: boolean }>();
   const [withData, setWithData] = useState(false);
-  // A link with data must never stand beside an empty box, however late it is made.
-  const link = made?.withData === withData ? made : undefined;
   const [message, say] = useState("");
   const attempt = (action: () => Promise<unknown>) => (): void =>
     void action().catch((error: Error) => say(error.message));
   useEffect(() => dialog.current?.showModal(), []);
-  useEffect(() => {
-    let isWanted = true;
-    const make = async (): Promise<void> => {
-      const contents = await forLink(workspace, data, withData, plan, profile);
-      const fragment = await toFragment(contents);
-      if (isWanted) setMade({ fragment, missing: contents.missing, withData });
-    };
-    make().catch((error: Error) => say(error.message));
-    return () => {
-      isWanted = false;
-    };
+  const make = useCallback(async () => {
+    const contents = await forLink(workspace, data, withData, plan, profile);
+    return { fragment: await toFragment(contents), missing: contents.missing, withData };
   }, [workspace, data, withData, plan, profile]);
+  const { answer } = useAnswer(make, say, 0);
+  // A link with data must never stand beside an empty box, however late it is made.
+  const link = answer?.withData === withData ? answer : undefined;
 
   const address = (query: string): string => `${location.origin}${location.pathname}${query}${link?.fragment}`;
   const frame = `<iframe src="${address("?embed")}" title="Hopscotch" width="100%" height="520" allow="cross-origin-isolated"></iframe>`;
