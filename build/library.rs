@@ -12,10 +12,24 @@ use zip::ZipArchive;
 /// Our own scripts, laid over Apache's `scripts/` folder.
 const REPLACEMENTS: &str = "library";
 
-/// Slips of a word in a script, as file, wrong and right.
+/// Slips of a few words in a script, as file, wrong and right.
+#[rustfmt::skip]
 const CORRECTIONS: &[(&str, &str, &str)] = &[
     // A count of folds, which the declared type would turn into 1.
     ("scripts/pipelines/scripts/enumerateLogical.dml", "Boolean cvk", "Integer cvk"),
+    // The permutation is the inverse of the one that sorts. Only where no eigenvalues tie are the two the same.
+    ("scripts/builtin/pca.dml", "table(seq(1,D), decreasing_Idx)", "table(decreasing_Idx, seq(1,D))"),
+    // Each fold would run on to the last row. The second bounds leave a row for each later fold.
+    ("scripts/builtin/gridSearch.dml", "(k*fs+1):min((cvk+1)*fs,", "(min(k*fs, nrow(X)-cvk+k)+1):min((k+1)*fs, k+1-cvk+"),
+    // With one column of scores, its position is always 1.
+    ("scripts/builtin/l2svmPredict.dml", "Y = rowIndexMax(YRaw)", "if (ncol(YRaw) == 1) Y = YRaw > 0 else Y = rowIndexMax(YRaw)"),
+    // A bias must follow its gradient, not itself.
+    ("scripts/builtin/autoencoder_2layer.dml", "local_step * b1", "local_step * b1_grad"),
+    ("scripts/builtin/autoencoder_2layer.dml", "local_step * b2", "local_step * b2_grad"),
+    ("scripts/builtin/autoencoder_2layer.dml", "local_step * b3", "local_step * b3_grad"),
+    ("scripts/builtin/autoencoder_2layer.dml", "local_step * b4", "local_step * b4_grad"),
+    // `Y` may have more columns than `X`, or fewer.
+    ("scripts/builtin/stratstats.dml", "rows = num_attrs, cols = num_attrs_Y", "rows = ncol(YnoNaNs), cols = num_attrs_Y"),
 ];
 
 pub fn pack(wheel: &[u8], out: &Path) -> Result<()> {

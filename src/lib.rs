@@ -2,7 +2,7 @@
 //!
 //! Give `compile` a script, `Options` and a `Host`; then ask the `Compilation` for its plan, or run it.
 
-#![cfg_attr(target_arch = "wasm32", feature(alloc_error_hook))]
+#![cfg_attr(target_arch = "wasm32", feature(alloc_error_hook, asm_experimental_arch))]
 
 pub mod analysis;
 mod calibration;

@@ -49,12 +49,7 @@ pub fn check<'h>(
         let function = &mut program.functions[id];
         if crate::ir::each_block(&function.body).any(|block| block.parallel().is_some()) {
             liveness::annotate(function);
-            // The library has a loop that SystemDS wrongly accepts, and users cannot change it.
-            problems.extend(
-                dependence::analyze(function, &effects, in_any_function)
-                    .into_iter()
-                    .filter(|problem| !in_library(problem.span)),
-            );
+            problems.extend(dependence::analyze(function, &effects, in_any_function));
         }
     }
     (inputs, problems)

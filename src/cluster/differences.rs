@@ -49,7 +49,7 @@ fn has_fraction(call: &Call) -> bool {
     let is_fraction = |expr: &Expr| matches!(expr.kind, ExprKind::Double(value) if value.fract() != 0.0);
     call.arguments.get(2).is_some_and(|step| match &step.value.kind {
         ExprKind::Negate(size) => is_fraction(size),
-        ExprKind::Binary(operator, _) => operator == "/",
+        ExprKind::Chain(..) => step.value.last_operator() == Some("/"),
         _ => is_fraction(&step.value),
     })
 }
@@ -108,7 +108,7 @@ fn in_expr(expr: &Expr, script: &Script) -> Option<Problem> {
             "loses the character after an escaped backslash"
         }
         ExprKind::Integer(value) if value.unsigned_abs() > 1 << 53 => "may round an integer above 2^53",
-        ExprKind::Not(inner) if matches!(&inner.kind, ExprKind::Binary(operator, _) if operator.starts_with(['<', '>'])) => {
+        ExprKind::Not(inner) if inner.last_operator().is_some_and(|operator| operator.starts_with(['<', '>'])) => {
             "turns a negated comparison round, which changes the answer for NaN"
         }
         _ => return None,

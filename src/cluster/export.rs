@@ -149,7 +149,7 @@ fn without_tasks(script: &Script) -> String {
     let (text, parts) = (&script.file.text, parts_of_script(&script.tree));
     let statements = || parts.iter().filter_map(|part| if let Part::Statement(own) = part { Some(*own) } else { None });
     let bodies = statements().flat_map(|statement| match &statement.kind {
-        StatementKind::If { then, otherwise, .. } => vec![then, otherwise],
+        StatementKind::If { arms, otherwise } => arms.iter().map(|arm| &arm.body).chain([otherwise]).collect(),
         StatementKind::While { body, .. } => vec![body],
         StatementKind::For(header) => vec![&header.body],
         _ => Vec::new(),

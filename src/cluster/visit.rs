@@ -39,7 +39,9 @@ fn children(part: Part<'_>) -> Vec<Part<'_>> {
             ExprKind::Call(call) => vec![Part::Call(call)],
             ExprKind::List(items) => list(items, &[]),
             ExprKind::Negate(operand) | ExprKind::Not(operand) => vec![Part::Expr(operand)],
-            ExprKind::Binary(_, operands) => list(operands.iter(), &[]),
+            ExprKind::Chain(first, links) => {
+                list(std::iter::once(&**first).chain(links.iter().map(|link| &link.operand)), &[])
+            }
             _ => Vec::new(),
         },
         Part::Statement(statement) => match &statement.kind {
@@ -49,7 +51,10 @@ fn children(part: Part<'_>) -> Vec<Part<'_>> {
             StatementKind::Call(targets, call) => {
                 [Part::Call(call)].into_iter().chain(targets.iter().map(Part::Target)).collect()
             }
-            StatementKind::If { condition, then, otherwise } => list([condition], &[then, otherwise]),
+            StatementKind::If { arms, otherwise } => {
+                let arms = arms.iter().flat_map(|arm| list([&arm.condition], &[&arm.body]));
+                arms.chain(list([], &[otherwise])).collect()
+            }
             StatementKind::While { condition, body } => list([condition], &[body]),
             StatementKind::For(header) => match &header.sequence {
                 Sequence::Range(from, to) => list([from, to], &[&header.body]),

@@ -60,8 +60,12 @@ impl List {
         List { items: self.items[range].to_vec(), names, depth: self.depth }
     }
 
-    pub fn set(&mut self, position: usize, mut item: Value) -> Result<()> {
+    /// A name replaces that of the place, in a list that has names.
+    pub fn set(&mut self, position: usize, name: Option<Arc<String>>, mut item: Value) -> Result<()> {
         self.admit(&mut item)?;
+        if let (Some(names), Some(name)) = (&mut self.names, name) {
+            names[position] = name;
+        }
         self.items[position] = item;
         Ok(())
     }

@@ -32,7 +32,7 @@ impl Scalar {
             ("FALSE", ..) => false.into(),
             (_, Ok(integer), _) => integer.into(),
             (_, _, Ok(double)) if numeric || matches!(text, "NaN" | "Infinity" | "-Infinity") => double.into(),
-            _ => text.into(),
+            _ => unescaped(unquoted(text)).into(),
         }
     }
 
@@ -101,6 +101,18 @@ impl Scalar {
     pub fn literal(&self) -> String {
         self.as_text().map_or_else(|| self.to_string(), |text| format!("{text:?}"))
     }
+}
+
+fn unquoted(text: &str) -> &str {
+    let inside = |quote: char| text.strip_prefix(quote)?.strip_suffix(quote);
+    inside('"').or_else(|| inside('\'')).unwrap_or(text)
+}
+
+/// Any other backslash stays, as those of a pattern or a path must.
+fn unescaped(text: &str) -> String {
+    const ESCAPES: [(&str, &str); 7] =
+        [("\\b", "\u{8}"), ("\\t", "\t"), ("\\n", "\n"), ("\\f", "\u{c}"), ("\\r", "\r"), ("\\'", "'"), ("\\\"", "\"")];
+    ESCAPES.iter().fold(text.to_string(), |text, (escape, character)| text.replace(escape, character))
 }
 
 /// Identity, not DML's `==`: types matter, and NaN equals itself.

@@ -85,8 +85,11 @@ impl Walk<'_> {
                     }
                 }
                 StatementKind::Assign(..) | StatementKind::Accumulate(..) => {}
-                StatementKind::If { then, otherwise, .. } => {
-                    [then, otherwise].into_iter().for_each(|body| self.statements(body))
+                StatementKind::If { arms, otherwise } => {
+                    for arm in arms {
+                        self.statements(&arm.body);
+                    }
+                    self.statements(otherwise);
                 }
                 StatementKind::While { body, .. } | StatementKind::Task { body, .. } => self.statements(body),
                 StatementKind::For(header) => {

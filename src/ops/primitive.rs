@@ -135,8 +135,16 @@ impl Primitive {
         };
         let matrices = inputs.iter().filter(|input| input.is_matrix()).count();
         let is_cellwise = matches!(self.role, Role::Unary(_) | Role::Binary(_));
+        let fails_on_some_integers = match self.role {
+            Role::Binary(op) => op.can_fail_on_integers(),
+            Role::Unary(op) => matches!(op, UnaryOp::Negate | UnaryOp::Abs),
+            _ => false,
+        };
+        let has_a_double = inputs.iter().any(|input| input.scalar_type() == Some(ScalarType::Double));
         let is_decided = match self.fails {
-            _ if self.role == Role::Binary(BinaryOp::IntegerDivide) && matrices == 0 => false,
+            _ if fails_on_some_integers && matrices == 0 && !has_a_double => {
+                self.infer(inputs).is_ok_and(|result| result.constant().is_some())
+            }
             Fails::OnValues => false,
             _ if inputs.iter().all(is_exact) => true,
             fails => {

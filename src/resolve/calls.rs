@@ -4,7 +4,7 @@ use super::arguments::Given;
 use super::builder::{Builder, Handle};
 use crate::data::ScalarType;
 use crate::ir::{Block, Control, Node, Op, VarId};
-use crate::ops::{self, Info};
+use crate::ops::{self, Info, Primitive};
 use crate::syntax::tree::{Call, Expr, ExprKind};
 use crate::syntax::{Problem, Span};
 
@@ -12,6 +12,10 @@ impl<'s> Builder<'_, 's> {
     /// A call as a value: its first result.
     pub(super) fn call_value(&mut self, call: &'s Call) -> Result<Handle, Problem> {
         let value = self.call(call)?;
+        self.first_result(value, call)
+    }
+
+    pub(super) fn first_result(&mut self, value: Handle, call: &Call) -> Result<Handle, Problem> {
         if self.resolver.program.result_count(&self.node(value).op) == 0
             && self.node(value).op.primitive().is_none_or(|primitive| primitive.supported)
         {
@@ -38,15 +42,22 @@ impl<'s> Builder<'_, 's> {
                 return Ok(self.choice(call));
             }
             _ if let Some(primitive) = ops::find(name) => {
-                let given = self.given(call);
-                self.check_call(primitive, &given, call);
-                let inputs = self.bind_primitive(primitive, given, call)?;
-                return Ok(self.add(Op::Primitive(primitive), &inputs, call.span));
+                return self.call_primitive(primitive, call);
             }
             _ => sources.library_function(self.script, name, call.name.span)?,
         };
         let given = self.given(call);
+        let starts_with_a_scalar = given.first().is_some_and(|first| self.info(first.value).is_scalar());
+        let callee =
+            if starts_with_a_scalar && callee.tree().name.text != name { callee.for_a_scalar() } else { callee };
         self.call_function(callee, given, call.span, false)
+    }
+
+    fn call_primitive(&mut self, primitive: &'static Primitive, call: &'s Call) -> Result<Handle, Problem> {
+        let given = self.given(call);
+        self.check_call(primitive, &given, call);
+        let inputs = self.bind_primitive(primitive, given, call)?;
+        Ok(self.add(Op::Primitive(primitive), &inputs, call.span))
     }
 
     pub(super) fn given(&mut self, call: &'s Call) -> Vec<Given<'s>> {
@@ -136,7 +147,7 @@ impl<'s> Builder<'_, 's> {
 fn is_trivial(arm: &Expr) -> bool {
     !matches!(
         arm.kind,
-        ExprKind::Index(..) | ExprKind::Call(_) | ExprKind::Negate(_) | ExprKind::Not(_) | ExprKind::Binary(..)
+        ExprKind::Index(..) | ExprKind::Call(_) | ExprKind::Negate(_) | ExprKind::Not(_) | ExprKind::Chain(..)
     )
 }
 

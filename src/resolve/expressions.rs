@@ -16,7 +16,7 @@ pub fn constant_named(name: &str) -> Option<f64> {
 }
 
 impl<'s> Builder<'_, 's> {
-    /// An expression that is not an argument, and so may not be a `[a, b]` list.
+    /// An expression that is neither an argument nor assigned, and so may not be a `[a, b]` list.
     pub(super) fn value(&mut self, expr: &'s Expr) -> Handle {
         let span = expr.span;
         match &expr.kind {
@@ -39,21 +39,29 @@ impl<'s> Builder<'_, 's> {
             }
             ExprKind::Call(call) => self.call_value(call).unwrap_or_else(|problem| self.failed(problem)),
             ExprKind::List(_) => self.failed(
-                Problem::error(span, "`[a, b]` can only be an argument")
+                Problem::error(span, "`[a, b]` can only be an argument, or be assigned")
                     .hint("make a matrix with `matrix(\"1 2\", rows, cols)`, or use `list(a, b)`"),
             ),
             ExprKind::Negate(operand) => self.unary("negate", operand, span),
             ExprKind::Not(operand) => self.unary("!", operand, span),
-            ExprKind::Binary(operator, operands) => {
-                let operands = [self.value(&operands[0]), self.value(&operands[1])];
-                self.check_operands(operator, operands, span);
-                let result = self.primitive(operator, &operands, span);
-                // In SystemDS, arithmetic on a frame's cell gives a double even where the cell is an integer.
-                let widens = *self.info(result) == Info::Scalar(None)
-                    && operands.iter().any(|&operand| self.is_frame_cell(operand));
-                if widens { self.primitive("widen", &[result], span) } else { result }
+            ExprKind::Chain(first, links) => {
+                let mut value = self.value(first);
+                for link in links {
+                    let operands = [value, self.value(&link.operand)];
+                    value = self.binary(&link.operator, operands, link.span);
+                }
+                value
             }
         }
+    }
+
+    fn binary(&mut self, operator: &str, operands: [Handle; 2], span: Span) -> Handle {
+        self.check_operands(operator, operands, span);
+        let result = self.primitive(operator, &operands, span);
+        // In SystemDS, arithmetic on a frame's cell gives a double even where the cell is an integer.
+        let widens =
+            *self.info(result) == Info::Scalar(None) && operands.iter().any(|&operand| self.is_frame_cell(operand));
+        if widens { self.primitive("widen", &[result], span) } else { result }
     }
 
     fn unary(&mut self, name: &str, operand: &'s Expr, span: Span) -> Handle {

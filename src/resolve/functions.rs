@@ -32,6 +32,13 @@ impl<'s> Callee<'s> {
         &self.script.tree.functions[self.position]
     }
 
+    /// A library script may have `s_NAME` beside `m_NAME`, for a call whose first argument is a scalar.
+    pub fn for_a_scalar(self) -> Callee<'s> {
+        let name =
+            self.tree().name.text.strip_prefix("m_").filter(|_| self.script.file.name.contains("scripts/builtin/"));
+        name.and_then(|name| Callee::within(self.script, &format!("s_{name}"))).unwrap_or(self)
+    }
+
     /// `eval` spreads a lone list over the parameters of any other function.
     pub fn takes_one_list(self) -> bool {
         matches!(&self.tree().parameters[..], [only] if declared(only).is_ok_and(|declared| declared.kind == Some(Kind::List)))
@@ -80,7 +87,11 @@ impl Sources<'_> {
         let close = || did_you_mean(plain, script.tree.functions.iter().map(|function| function.name.text.as_str()));
         let missing =
             || Problem::error(span, format!("{} has no function `{plain}`", script.file.name)).maybe_hint(close());
-        Callee::within(script, plain).ok_or_else(missing).map(Some)
+        match Callee::within(script, plain) {
+            Some(callee) => Ok(Some(callee)),
+            // SystemDS loads the library functions that a file calls into that file's namespace.
+            None => self.builtin(plain, span)?.ok_or_else(missing).map(Some),
+        }
     }
 
     pub(super) fn library_function<'s>(
@@ -95,8 +106,9 @@ impl Sources<'_> {
                 ops::all().iter().filter(|primitive| !primitive.internal).flat_map(|primitive| primitive.names());
             let known =
                 builtin_names().chain(primitives).chain(["eval", "exists", "ifdef"]).map(|name| -> &str { name });
-            Problem::error(span, format!("there is no function `{name}`"))
-                .maybe_hint(did_you_mean(name, own.chain(known).filter(|known| *known != name)))
+            let hint = super::foreign::hint_for_function(name)
+                .or_else(|| did_you_mean(name, own.chain(known).filter(|known| *known != name)));
+            Problem::error(span, format!("there is no function `{name}`")).maybe_hint(hint)
         })
     }
 

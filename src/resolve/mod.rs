@@ -5,6 +5,7 @@ mod arguments;
 mod builder;
 mod calls;
 mod expressions;
+mod foreign;
 mod functions;
 mod library;
 mod loops;

@@ -91,6 +91,7 @@ impl<'r> Machine<'r> {
             .sources
             .eval_target(&name, caller.origin().span)
             .map_err(|problem| problem.called_from(trace().skip(1)))?;
+        let callee = if let Some(Value::Scalar(_)) = arguments.first() { callee.for_a_scalar() } else { callee };
         let mut supplied = Supplied::Positional(arguments.len());
         if let [Value::List(list)] = &arguments[..]
             && !callee.takes_one_list()

@@ -66,7 +66,9 @@ impl Context for Site<'_, '_> {
             // A file's number depends on when `eval` loaded it, and an offset on comments and `task` lines.
             let script = sources.get(span.file);
             let calls_before = script.tree.call_starts.partition_point(|&start| start < span.start);
-            [u64::from(crate::data::text::java_hash(&script.file.name) as u32), calls_before as u64]
+            // The main script is the same one however its path was typed.
+            let name = if script.id == sources.main().id { "main.dml" } else { &script.file.name };
+            [u64::from(crate::data::text::java_hash(name) as u32), calls_before as u64]
         });
         let counts = self.machine.loops.iter().map(|state| state.started);
         (places.chain(counts).fold(mix(self.machine.run.seed), |hash, word| mix(hash ^ word)) >> 1) as i64

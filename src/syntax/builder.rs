@@ -2,6 +2,7 @@
 
 use super::tree::*;
 use super::{FileId, Problem, Span};
+use std::collections::VecDeque;
 
 /// Later stages recurse over the tree, on a stack that the browser keeps small.
 const MAX_EXPRESSION_DEPTH: u32 = 500;
@@ -19,6 +20,10 @@ pub enum Item {
     Statement(Statement),
     Function(Function),
     Nothing,
+}
+
+fn deepest(body: &[Statement]) -> u32 {
+    body.iter().map(|statement| statement.depth).max().unwrap_or(0)
 }
 
 impl Builder {
@@ -57,19 +62,38 @@ impl Builder {
     }
 
     pub fn statement(&mut self, span: Span, kind: StatementKind) -> Item {
-        let deepest = |body: &[Statement]| body.iter().map(|statement| statement.depth).max().unwrap_or(0);
         let depth = 1 + match &kind {
-            StatementKind::If { then, otherwise, .. } => deepest(then).max(deepest(otherwise)),
             StatementKind::While { body, .. } | StatementKind::Task { body, .. } => deepest(body),
             StatementKind::For(header) => deepest(&header.body),
             _ => 0,
         };
-        if depth > MAX_STATEMENT_DEPTH {
+        self.within_the_depth_limit(Statement { kind, span, depth })
+    }
+
+    /// An `else if` adds no statement: its arms join this one.
+    pub fn branch(&mut self, span: Span, condition: Expr, body: Vec<Statement>, mut otherwise: Vec<Statement>) -> Item {
+        let nesting_of = |arms: &VecDeque<Arm>| arms.len().min(MAX_NESTED_ARMS + 1) as u32;
+        let mut arms = VecDeque::new();
+        let mut below = deepest(&otherwise);
+        if let [Statement { kind: StatementKind::If { arms: later_arms, otherwise: last }, .. }] = &mut otherwise[..] {
+            below -= nesting_of(later_arms);
+            arms = std::mem::take(later_arms);
+            otherwise = std::mem::take(last);
+        }
+
+        below = below.max(deepest(&body));
+        arms.push_front(Arm { header: span.to(condition.span), condition, body });
+        let depth = below + nesting_of(&arms);
+        self.within_the_depth_limit(Statement { kind: StatementKind::If { arms, otherwise }, span, depth })
+    }
+
+    fn within_the_depth_limit(&mut self, statement: Statement) -> Item {
+        if statement.depth > MAX_STATEMENT_DEPTH {
             let message = format!("branches and loops are nested more than {MAX_STATEMENT_DEPTH} deep");
-            self.problems.push(Problem::error(span, message));
+            self.problems.push(Problem::error(statement.span, message));
             return Item::Nothing;
         }
-        Item::Statement(Statement { kind, span, depth })
+        Item::Statement(statement)
     }
 
     pub fn function(
@@ -100,10 +124,12 @@ impl Builder {
             ExprKind::Call(call) => call.arguments.iter().map(|argument| argument.value.depth).max(),
             ExprKind::List(items) => items.iter().map(|item| item.depth).max(),
             ExprKind::Negate(operand) | ExprKind::Not(operand) => Some(operand.depth),
-            ExprKind::Binary(_, operands) => Some(operands[0].depth.max(operands[1].depth)),
             _ => None,
         };
-        let depth = below.unwrap_or(0) + 1;
+        self.expr_of_depth(span, kind, below.unwrap_or(0) + 1)
+    }
+
+    fn expr_of_depth(&mut self, span: Span, kind: ExprKind, depth: u32) -> Expr {
         if depth > MAX_EXPRESSION_DEPTH {
             let message = format!("this expression is more than {MAX_EXPRESSION_DEPTH} operators deep");
             self.problems.push(Problem::error(span, message).hint("split it into several statements"));
@@ -118,7 +144,18 @@ impl Builder {
             let problem = Problem::error(between, format!("DML has no `{operator}`"));
             self.problems.push(problem.hint(format!("use `{}`, which evaluates both sides", &operator[..1])));
         }
-        self.expr(span, ExprKind::Binary(operator.to_string(), Box::new([left, right])))
+        let right_depth = right.depth + 1;
+        let link = Link { operator: operator.to_string(), operand: right, span };
+        match left.kind {
+            ExprKind::Chain(first, mut links) => {
+                links.push(link);
+                self.expr_of_depth(span, ExprKind::Chain(first, links), left.depth.max(right_depth))
+            }
+            _ => {
+                let depth = right_depth.max(left.depth + 1);
+                self.expr_of_depth(span, ExprKind::Chain(Box::new(left), vec![link]), depth)
+            }
+        }
     }
 
     pub fn signed(&mut self, span: Span, sign: &str, operand: Expr) -> Expr {

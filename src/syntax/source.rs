@@ -54,6 +54,8 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn new(name: String, text: String, in_library: bool) -> SourceFile {
+        // Every later stage then knows one line ending.
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text };
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
         SourceFile { name, text, in_library, line_starts }

@@ -1,6 +1,10 @@
 //! The syntax tree. Its depth is bounded (see `builder`), so later stages may recurse over it.
 
 use super::Span;
+use std::collections::VecDeque;
+
+/// A longer chain of `else if` is cut into pieces of this length, which follow one another and do not nest.
+pub const MAX_NESTED_ARMS: usize = 100;
 
 #[derive(Debug, Default)]
 pub struct Script {
@@ -66,9 +70,9 @@ pub enum StatementKind {
     Accumulate(Target, Expr),
     /// `[a, b] = f()`, or a call on its own when there are no targets.
     Call(Vec<Target>, Call),
+    /// An `if` with each `else if` that follows it.
     If {
-        condition: Expr,
-        then: Vec<Statement>,
+        arms: VecDeque<Arm>,
         otherwise: Vec<Statement>,
     },
     While {
@@ -80,6 +84,14 @@ pub enum StatementKind {
         name: Name,
         body: Vec<Statement>,
     },
+}
+
+#[derive(Debug)]
+pub struct Arm {
+    pub condition: Expr,
+    pub body: Vec<Statement>,
+    /// From the `if` to the end of the condition.
+    pub header: Span,
 }
 
 #[derive(Debug)]
@@ -155,8 +167,28 @@ pub enum ExprKind {
     List(Vec<Expr>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
-    /// The operator as written, and its two operands.
-    Binary(String, Box<[Expr; 2]>),
+    /// An operand, and the operators that are applied to it one after another: `a * b + c` is `a`, `* b`, `+ c`.
+    /// As a list, a long sum is no deeper than a short one.
+    Chain(Box<Expr>, Vec<Link>),
+}
+
+#[derive(Debug)]
+pub struct Link {
+    /// As written.
+    pub operator: String,
+    pub operand: Expr,
+    /// The chain up to here.
+    pub span: Span,
+}
+
+impl Expr {
+    /// The binary operator that gives the value, if one does.
+    pub fn last_operator(&self) -> Option<&str> {
+        match &self.kind {
+            ExprKind::Chain(_, links) => links.last().map(|link| link.operator.as_str()),
+            _ => None,
+        }
+    }
 }
 
 impl Subscript {

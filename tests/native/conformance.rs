@@ -6,11 +6,17 @@ use hopscotch::data::Scalar;
 use std::fs;
 use std::path::Path;
 
+fn without_shell_quotes(word: &str) -> &str {
+    let inside = |quote: char| word.strip_prefix(quote)?.strip_suffix(quote);
+    inside('\'').or(inside('"')).unwrap_or(word)
+}
+
+/// A `.err` file has `line N`, and under it words that the message must hold.
 fn failure(path: &Path, mut options: Options, threads: usize) -> Option<String> {
     let script = fs::read_to_string(path).unwrap();
     let words =
         script.lines().find_map(|line| line.strip_prefix("# args:")).unwrap_or_default().replace("{tmp}", "tmp");
-    for (word, position) in words.split_whitespace().skip(1).zip(1..) {
+    for (word, position) in words.split_whitespace().skip(1).map(without_shell_quotes).zip(1..) {
         let (name, text) =
             word.split_once('=').map_or((position.to_string(), word), |(name, text)| (name.to_string(), text));
         options.bindings.arguments.insert(name, Scalar::from_argument(text));
@@ -18,8 +24,10 @@ fn failure(path: &Path, mut options: Options, threads: usize) -> Option<String> 
     let ran = TestHost { folder: path.parent().map(Into::into), ..TestHost::default() }.run(&script, &options, threads);
     match (fs::read_to_string(path.with_extension("err")), ran.error()) {
         (Ok(expected), Some(error)) => {
+            let (line, words) = expected.trim().split_once('\n').expect("a .err file has two lines");
             let mut places = std::iter::once(&error.place).chain(&error.trace).filter(|place| place.file == "main.dml");
-            (!places.any(|place| expected.trim() == format!("line {}", place.line))).then(|| ran.messages())
+            let is_right = places.any(|place| line == format!("line {}", place.line)) && error.message.contains(words);
+            (!is_right).then(|| ran.messages())
         }
         (Ok(_), None) => Some("was not refused".into()),
         (Err(_), Some(_)) => Some(ran.messages()),

@@ -78,7 +78,7 @@ fn at_run_time() {
         "b = lmDS(X=rand(rows=5, cols=2), y=rand(rows=4, cols=1), verbose=FALSE)\nprint(sum(b))",
         "if (sum(rand()) < 0) x = 1\nprint(x)",
         "f = function(Double x) return (Double y) { if (x < 0) y = 1 }\nprint(f(sum(rand())))",
-        "print(sum(solve(matrix(\"1 2 3 4 5 6 7 8 9\", 3, 3), seq(1, 3))))",
+        "print(sum(solve(matrix(\"1 2 3 4 5 6 7 8 9\", 3, 3), seq(1, 3) ^ 2)))",
         "print(sum(rand(rows=1000000, cols=1000000)))",
         "print(\"%d\", 2.5)",
         "L = list(alpha=1)\nprint(as.scalar(L[\"alpa\"]))",

@@ -254,8 +254,17 @@ fn dense_and_sparse_forms_agree() {
             })
         };
         let multiplies = primitive.name.contains('*')
-            || ["ppred", "quantize_compress", "crossprod", "tcrossprod", "gram", "productChain", "sumOfProducts"]
-                .contains(&primitive.name);
+            || [
+                "ppred",
+                "quantize_compress",
+                "crossprod",
+                "tcrossprod",
+                "quotientAt",
+                "gram",
+                "productChain",
+                "sumOfProducts",
+            ]
+            .contains(&primitive.name);
         match (expected, primitive.evaluate(&Quiet, &mut mixed)) {
             (Ok(dense), Ok(sparse)) if agree(dense, &sparse, multiplies && arguments.iter().any(has_non_finite)) => {
                 None

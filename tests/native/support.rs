@@ -26,7 +26,11 @@ impl Host for TestHost {
     }
 
     fn list(&self, path: &str) -> Option<Vec<String>> {
-        self.files.list(path)
+        let on_disk = || {
+            let entries = std::fs::read_dir(self.folder.as_ref()?.join(path)).ok()?;
+            Some(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect())
+        };
+        self.files.list(path).or_else(on_disk)
     }
 
     fn write(&self, path: &str, bytes: Bytes) -> io::Result<()> {

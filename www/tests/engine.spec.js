@@ -30,19 +30,21 @@ test("the conformance cases", async ({ page }) => {
   for (const path of cases) {
     const [source, folder] = [read(path), `${path.split("/")[0]}/`];
     const words = /^# args: -\w+ (.*)/m.exec(source)?.[1].replaceAll("{tmp}", "tmp").split(" ") ?? [];
-    const args = Object.fromEntries(words.map((word, at) => (word.includes("=") ? word.split("=") : [at + 1, word])));
+    const unquoted = words.map((word) => word.replace(/^(['"])(.*)\1$/, "$2"));
+    const args = Object.fromEntries(unquoted.map((word, at) => (word.includes("=") ? word.split("=") : [at + 1, word])));
     const data = all.filter((other) => other.startsWith(`${folder}data/`) && other.includes("."));
-    const files = Object.fromEntries(data.map((other) => [other.slice(folder.length), read(other)]));
+    const files = Object.fromEntries(data.map((other) => [other.slice(folder.length), new Uint8Array(readFileSync(new URL(other, root)))]));
     const { ok, stdout, diagnostics } = await page.evaluate(
       ([source, options]) =>
         engine.run(source, options).then(({ ok, stdout, diagnostics }) => ({ ok, stdout, diagnostics })),
       [source, { args, files }],
     );
     if (all.includes(path.replace(/dml$/, "err"))) {
-      const places = diagnostics.flatMap((own) => [own, ...own.trace]).filter(({ file }) => file === "main.dml");
-      expect
-        .soft(ok ? [] : places.map(({ line }) => `line ${line}`), path)
-        .toContain(read(path.replace(/dml$/, "err")).trim());
+      const [line, words] = read(path.replace(/dml$/, "err")).trim().split("\n");
+      const error = diagnostics.find(({ severity }) => severity === "error");
+      const places = error ? [error, ...error.trace].filter(({ file }) => file === "main.dml") : [];
+      expect.soft(places.map((place) => `line ${place.line}`), path).toContain(line);
+      expect.soft(error?.message, path).toContain(words);
     } else {
       expect
         .soft(

@@ -1,17 +1,18 @@
 //! Runs a parfor's body symbolically, and lists the cells that it reads and writes.
 //!
-//! Every value is a polynomial. What is not arithmetic becomes an atom, and the same pure operator
+//! Every value is a polynomial. What is not exact arithmetic becomes an atom, and the same pure operator
 //! on the same inputs gives the same atom, so what does not depend on the counter is shared.
 
 use super::polynomial::{Atom, Key, Polynomial};
 use super::prover::{Bounds, Prover};
 use super::results;
+use super::rounding::{Place, arithmetic_symbol, place_of};
 use crate::analysis::effects::FunctionEffects;
 use crate::data::ScalarType;
 use crate::ir::{Block, Control, Dag, Node, Op, VarId, written_in};
 use crate::ops::Info;
 use crate::syntax::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What may be taken for granted about loops, and checked when they start.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -48,6 +49,8 @@ pub struct Trace {
     pub accesses: [Vec<Access>; 2],
     pub assumed_whole: Vec<Span>,
     pub assumed_bounded: Vec<(Span, [usize; 2])>,
+    /// The operators on doubles that were taken to round nothing.
+    pub assumed_exact: FxHashSet<Place>,
 }
 
 type Variables = FxHashMap<VarId, Polynomial>;
@@ -56,6 +59,8 @@ struct Walk<'a> {
     trace: Trace,
     shared: &'a [VarId],
     assumptions: Assumptions,
+    /// The operators on doubles that may be taken to round nothing.
+    exact_places: &'a FxHashSet<Place>,
     effects: &'a FunctionEffects,
     iteration: usize,
     conditional: bool,
@@ -69,6 +74,7 @@ impl Trace {
         parfor: &Block,
         shared: &[VarId],
         assumptions: Assumptions,
+        exact_places: &FxHashSet<Place>,
         effects: &FunctionEffects,
     ) -> Trace {
         let Control::For(header) = &parfor.control else { unreachable!("a parfor is a `for`") };
@@ -77,6 +83,7 @@ impl Trace {
             trace: Trace::default(),
             shared: &[],
             assumptions,
+            exact_places,
             effects,
             iteration: 0,
             conditional: false,
@@ -87,9 +94,11 @@ impl Trace {
         let outputs = walk.dag(&parfor.dag);
         let (mut first, step) = walk.counter_bounds(parfor, &outputs, Assumptions::OwnBounds);
         // The step's sign is unknown, but its size is at least the step itself, and at least 1 if it is whole.
+        // Fractional steps are rounded as they are added up, unless they start from a plain constant.
         let gaps: Vec<Polynomial> = match step.as_constant() {
-            Some(step) => vec![Polynomial::constant(step.abs())],
-            None => [step.clone()].into_iter().chain(first.whole.then(|| Polynomial::constant(1.0))).collect(),
+            Some(step) if first.whole || outputs[0].as_constant().is_some() => vec![Polynomial::constant(step.abs())],
+            None if first.whole => vec![step.clone(), Polynomial::constant(1.0)],
+            _ => vec![Polynomial::default()],
         };
         let mut second = first.clone();
         first.at_most = first.at_most.iter().flat_map(|last| gaps.iter().map(move |gap| last - gap)).collect();
@@ -224,19 +233,10 @@ impl Walk<'_> {
             .primitive()
             .filter(|_| dag.input_infos(node).into_iter().all(is_numeric))
             .map(|primitive| primitive.name);
-        let constant = node.info.double().filter(|_| is_numeric(&node.info)).map(Polynomial::constant);
-        let exact = constant.or_else(|| match (name?, inputs) {
-            ("+" | "+=", [a, b]) => Some(*a + b),
-            ("-", [a, b]) => Some(*a - b),
-            ("*", [a, b]) => Some(*a * b),
-            ("/", [a, b]) => Some(a.scaled(1.0 / b.as_constant()?)),
-            ("negate", [a]) => Some(a.scaled(-1.0)),
-            ("as.double", [a]) => Some((*a).clone()),
-            ("as.integer" | "floor" | "ceil" | "round", [a]) => {
-                Prover::new(&self.trace.atoms, &[]).is_whole(a).then(|| (*a).clone())
-            }
-            _ => None,
-        });
+        let exact = match node.info.double().filter(|_| is_numeric(&node.info)) {
+            Some(constant) => Some(Polynomial::constant(constant)),
+            None => name.and_then(|name| self.exact_value(dag, node, name, inputs)),
+        };
         match (exact.filter(Polynomial::is_manageable), &node.op) {
             (Some(exact), _) => exact,
             (_, Op::Read { variable, .. }) if self.shared.contains(variable) => self.unknown(false),
@@ -252,6 +252,38 @@ impl Walk<'_> {
             }
             _ => self.opaque(dag, node, name, inputs),
         }
+    }
+
+    /// The result of an operator on numbers, where the machine is sure to compute just that.
+    fn exact_value(&mut self, dag: &Dag, node: &Node, name: &str, inputs: &[&Polynomial]) -> Option<Polynomial> {
+        let operands = dag.input_infos(node);
+        let are_integers = operands.iter().all(|operand| operand.scalar_type() == Some(ScalarType::Integer));
+        let result = match (arithmetic_symbol(node).unwrap_or(name), inputs) {
+            ("negate", [a]) => return Some(a.scaled(-1.0)),
+            ("as.double", [a]) => return Some((*a).clone()),
+            ("as.integer", [a]) => return are_integers.then(|| (*a).clone()),
+            ("floor" | "ceil" | "round", [a]) => {
+                return Prover::new(&self.trace.atoms, &[]).is_whole(a).then(|| (*a).clone());
+            }
+            ("+", [a, b]) => *a + b,
+            ("-", [a, b]) => *a - b,
+            ("*", [a, b]) => *a * b,
+            ("/", [a, b]) => a.scaled(1.0 / b.as_constant()?),
+            _ => return None,
+        };
+        // Arithmetic on integers is exact, or else an error.
+        if node.info.scalar_type() == Some(ScalarType::Integer) {
+            return Some(result);
+        }
+
+        // A constant such as 0.1 or 1e17 is all but sure to cause rounding.
+        let is_awkward = |constant: f64| !Polynomial::constant(constant).is_manageable();
+        let will_round = operands.iter().any(|operand| operand.double().is_some_and(is_awkward));
+        if will_round || !result.is_manageable() || !self.exact_places.contains(&place_of(node)) {
+            return None;
+        }
+        self.trace.assumed_exact.insert(place_of(node));
+        Some(result)
     }
 
     fn opaque(&mut self, dag: &Dag, node: &Node, name: Option<&str>, inputs: &[&Polynomial]) -> Polynomial {

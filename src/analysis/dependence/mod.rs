@@ -2,22 +2,25 @@
 //! depend on each other.
 //!
 //! `results` sorts the variables. `accesses` runs the body symbolically for two different
-//! iterations, and `disjoint` tries to prove that their subscripts never meet.
+//! iterations, and `disjoint` tries to prove that their subscripts never meet. `rounding` keeps that proof true
+//! of what the machine computes.
 
 mod accesses;
 mod disjoint;
 mod polynomial;
 mod prover;
 mod results;
+mod rounding;
 
 use super::effects::{Effects, FunctionEffects};
 use crate::ir::{Block, Control, Function, Merge, VarId, Variable, each_block_mut, written_in};
 use crate::syntax::Problem;
 use accesses::{Access, Assumptions, Trace};
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
 
 /// Needs sizes and liveness. `through_eval` is what any function that `eval` might reach can do.
-/// A loop that cannot be proved safe is left as if it had `check=0`.
+/// A loop that cannot be proved safe gets an error, and is no longer marked as checked.
 pub fn analyze(function: &mut Function, effects: &FunctionEffects, through_eval: Effects) -> Vec<Problem> {
     let mut analysis = Analysis { variables: &function.variables, effects, through_eval, problems: Vec::new() };
     let mut defined = FixedBitSet::with_capacity(function.variables.len());
@@ -91,13 +94,16 @@ impl Analysis<'_> {
         if patched.is_empty() || self.problems.len() > problems {
             return;
         }
-        // An assumption about a loop costs a check each time it starts, so the fewest are tried first.
+        // Each assumption costs a check during the run, so the fewest are tried first.
         let mut clash = None;
-        for assumptions in [Assumptions::None, Assumptions::WholeSteps, Assumptions::OwnBounds, Assumptions::AllBounds]
-        {
-            let trace = Trace::of_two_iterations(block, &patched, assumptions, self.effects);
-            let Some((first, second)) = disjoint::find_clash(&trace) else { return record_assumptions(block, &trace) };
-            clash = Some(self.clash(first, second, disjoint::find_witness(&trace, first, second)));
+        for exact_places in [FxHashSet::default(), rounding::arithmetic_in_subscripts(block, &patched)] {
+            for loops in [Assumptions::None, Assumptions::WholeSteps, Assumptions::OwnBounds, Assumptions::AllBounds] {
+                let trace = Trace::of_two_iterations(block, &patched, loops, &exact_places, self.effects);
+                let Some((first, second)) = disjoint::find_clash(&trace) else {
+                    return record_assumptions(block, &trace);
+                };
+                clash = Some(self.clash(first, second, disjoint::find_witness(&trace, first, second)));
+            }
         }
         self.problems.extend(clash);
     }
@@ -140,6 +146,7 @@ impl Analysis<'_> {
 }
 
 fn record_assumptions(block: &mut Block, trace: &Trace) {
+    rounding::require_exactness(block, &trace.assumed_exact);
     each_block_mut(std::slice::from_mut(block), &mut |block| {
         if let Control::For(header) = &mut block.control {
             header.assumed_whole |= trace.assumed_whole.contains(&block.origin.span);

@@ -42,6 +42,10 @@ fn serve(request: &Request) -> Result<u8, String> {
         }
     };
     let text = hopscotch::formats::text(&bytes).map_err(|fault| format!("cannot read {name}: {fault}"))?;
+    if !request.ignored.is_empty() {
+        let options = Vec::from_iter(request.ignored.iter().map(String::as_str)).join(", ");
+        eprintln!("note: no effect here: {options}");
+    }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(request.threads).stack_size(STACK_BYTES).build();
     Ok(pool
         .map_err(|error| format!("cannot start the threads: {error}"))?

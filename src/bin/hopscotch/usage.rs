@@ -5,6 +5,7 @@ use hopscotch::Options;
 use hopscotch::cluster::Cluster;
 use hopscotch::data::Scalar;
 use hopscotch::optimize::Disabled;
+use std::collections::BTreeSet;
 
 pub const HELP: &str = "\
 Compiles and runs a DML script.
@@ -17,6 +18,8 @@ usage: hopscotch [-f] FILE | -s TEXT  [options]
   -stats [N]             print times, and the N slowest operators (10)
   -seed N                fix the numbers that unseeded rand and sample draw
   -exec singlenode       accepted, as the only mode there is
+  -config FILE, -debug, -lineage [MODE], -mem, -explain codegen
+                         accepted as SystemDS accepts them, with no effect
   --threads N            how many threads to use (every core)
   --memory SIZE          stop with an error past this much, as in 512m or 8g (all that the machine has)
   --disable PASS,...     turn off optimizer passes, or all
@@ -73,6 +76,8 @@ pub struct Request {
     pub forecast: bool,
     pub export_folder: String,
     pub without_data: bool,
+    /// The options of SystemDS that were given, and mean nothing here.
+    pub ignored: BTreeSet<String>,
 }
 
 fn number<T: std::str::FromStr>(flag: &str, word: &str) -> Result<T, String> {
@@ -97,8 +102,9 @@ fn size(flag: &str, word: &str) -> Result<u64, String> {
 pub fn parse(words: Vec<String>) -> Result<Request, String> {
     let (mut request, mut words) = (Request::default(), words.into_iter().peekable());
     let mut cluster: Option<Cluster> = None;
-    // A negative number is a value; any other word with a dash ends a list.
-    let is_value = |word: &String| !word.starts_with('-') || word.parse::<f64>().is_ok();
+    // A negative number or a lone dash is a value; any other word with a dash ends a list.
+    let is_value = |word: &String| !word.starts_with('-') || word == "-" || word.parse::<f64>().is_ok();
+    let is_mode = |word: &String| is_value(word) && !word.ends_with(".dml");
     while let Some(flag) = words.next() {
         let mut value = || words.next().ok_or_else(|| format!("{flag} needs a value"));
         let arguments = &mut request.options.bindings.arguments;
@@ -115,13 +121,22 @@ pub fn parse(words: Vec<String>) -> Result<Request, String> {
                     arguments.insert(name.trim_start_matches('$').to_string(), Scalar::from_argument(text));
                 }
             }
-            "-explain" => {
-                request.explain = Some(
-                    words
-                        .next_if(|word| is_value(word) && !word.ends_with(".dml"))
-                        .map_or(Ok(Explain::Runtime), |level| explain_level(&level))?,
-                )
+            "-explain" => match words.next_if(is_mode) {
+                None => request.explain = Some(Explain::Runtime),
+                Some(level) if level.to_lowercase().starts_with("codegen") => {
+                    request.ignored.insert(format!("-explain {level}"));
+                }
+                Some(level) => request.explain = Some(explain_level(&level)?),
+            },
+            "-config" => {
+                value()?;
+                request.ignored.insert(flag);
             }
+            "-lineage" => {
+                while words.next_if(is_mode).is_some() {}
+                request.ignored.insert(flag);
+            }
+            "-debug" | "-mem" => _ = request.ignored.insert(flag),
             "-stats" => {
                 request.stats = Some(
                     words

@@ -2,6 +2,9 @@
 
 use super::elementary::{exp, log, ordinary_power, tanh};
 
+/// A double holds every whole number below this.
+pub const EXACT_WHOLE_NUMBERS: f64 = (1_u64 << 53) as f64;
+
 /// Defines an operator enum from one formula per operator. `dispatch` hands a formula to generic
 /// code, so that a loop over cells is compiled, and vectorized, once per operator.
 macro_rules! operators {
@@ -107,11 +110,22 @@ pub(super) fn power_from(base: f64, exponent: f64, ordinary: impl FnOnce() -> f6
     }
 }
 
-/// `%` takes a step for each bit of the quotient. For whole numbers below 2^52, a division is as exact.
+/// `a - b * (a %/% b)`, so that the two operators fit together.
 #[inline]
 fn remainder(a: f64, b: f64) -> f64 {
-    let is_whole = |x: f64| (x.trunc() == x) & (x.abs() < (1_u64 << 52) as f64);
-    if is_whole(a) & is_whole(b) { (a - (a / b).trunc() * b).copysign(a) } else { a % b }
+    let quotient = (a / b).trunc();
+    if a.abs() < EXACT_WHOLE_NUMBERS && quotient.abs() < EXACT_WHOLE_NUMBERS && b.is_finite() {
+        a - quotient * b
+    } else {
+        large_remainder(a, b, quotient)
+    }
+}
+
+/// Here the product would be rounded by more than the remainder is worth, so it is not rounded at all.
+#[cold]
+fn large_remainder(a: f64, b: f64, quotient: f64) -> f64 {
+    let has_exact_quotient = quotient.abs() < EXACT_WHOLE_NUMBERS / 2.0 && b.is_finite();
+    if has_exact_quotient { (-quotient).mul_add(b, a) } else { a % b + 0.0 }
 }
 
 /// Halves go up. Unlike `floor(x + 0.5)`, the sum cannot itself round.

@@ -106,18 +106,16 @@ enum Pattern {
 fn sparse_pattern(op: BinaryOp, left: &Matrix, right: &Matrix) -> Option<Pattern> {
     let (rows, cols) = left.dims();
     let same_shape = right.dims() == (rows, cols);
-    // With no room for a dense result, `0 / 0` stays zero.
-    let huge_quotient = op == BinaryOp::Divide && left.cell_count() > ROOMY_CELLS;
-    let skips = |result: f64, other: f64| result == 0.0 || op == BinaryOp::Multiply || huge_quotient && other == 0.0;
+    let skips = |result: f64| result == 0.0 || op == BinaryOp::Multiply;
     let all = |matrix: &Matrix, test: &dyn Fn(f64) -> bool| {
         op == BinaryOp::Multiply
             || (matrix.implicit_zeros() == 0 || test(0.0)) && matrix.stored().iter().all(|&x| test(x))
     };
     let both_sparse = left.is_sparse() && right.is_sparse();
     match () {
-        () if both_sparse && same_shape && skips(op.apply(0.0, 0.0), 0.0) => Some(Pattern::Either),
-        () if left.is_sparse() && all(right, &|b| skips(op.apply(0.0, b), b)) => Some(Pattern::Left),
-        () if right.is_sparse() && same_shape && all(left, &|a| skips(op.apply(a, 0.0), a)) => Some(Pattern::Right),
+        () if both_sparse && same_shape && skips(op.apply(0.0, 0.0)) => Some(Pattern::Either),
+        () if left.is_sparse() && all(right, &|b| skips(op.apply(0.0, b))) => Some(Pattern::Left),
+        () if right.is_sparse() && same_shape && all(left, &|a| skips(op.apply(a, 0.0))) => Some(Pattern::Right),
         () => None,
     }
 }

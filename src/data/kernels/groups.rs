@@ -17,7 +17,8 @@ pub enum GroupStatistic {
     CentralMoment(i32),
 }
 
-/// One row for each group, and a column for each of `target`'s. A group with no members gives 0.
+/// One row for each group, and a column for each of `target`'s.
+/// As in SystemDS, a group with no members has NaN for a central moment, and 0 for anything else.
 pub fn grouped(
     target: &Dense,
     labels: &[f64],
@@ -75,27 +76,37 @@ impl Groups<'_> {
         self.fold(|sum: &mut Sum, value, weight, cell| sum.add(weight * term(value, cell)), Sum::value)
     }
 
+    /// Of each value times its weight.
     fn extremes(&self, pick: impl Fn(f64, f64) -> f64) -> Result<Vec<f64>> {
         self.fold(
-            |best: &mut Option<f64>, value, _, _| *best = Some(pick(best.unwrap_or(value), value)),
+            |best: &mut Option<f64>, value, weight, _| {
+                let weighted = value * weight + 0.0;
+                *best = Some(pick(best.unwrap_or(weighted), weighted));
+            },
             Option::unwrap_or_default,
         )
     }
 
     fn moments(&self, statistic: GroupStatistic) -> Result<Vec<f64>> {
         let counts = self.sums(|_, _| 1.0)?;
-        let divided = |mut sums: Vec<f64>, spent: f64| {
-            let divide =
-                |sum: f64, count: f64| if count == 0.0 || count == spent { 0.0 } else { sum / (count - spent) };
-            sums.iter_mut().zip(&counts).for_each(|(sum, &count)| *sum = divide(*sum, count));
-            sums
-        };
-        let means = divided(self.sums(|value, _| value)?, 0.0);
-        let (order, spent) = match statistic {
-            GroupStatistic::Variance => (2, 1.0),
-            GroupStatistic::CentralMoment(order) => (order, 0.0),
+        let mut means = self.sums(|value, _| value)?;
+        for (mean, &count) in means.iter_mut().zip(&counts) {
+            *mean = if count == 0.0 { 0.0 } else { *mean / count };
+        }
+        let order = match statistic {
+            GroupStatistic::Variance => 2,
+            GroupStatistic::CentralMoment(order) => order,
             _ => return Ok(means),
         };
-        Ok(divided(self.sums(|value, cell| deviation_power(value - means[cell], order))?, spent))
+
+        let mut moments = self.sums(|value, cell| deviation_power(value - means[cell], order))?;
+        for (moment, &count) in moments.iter_mut().zip(&counts) {
+            *moment = match statistic {
+                GroupStatistic::Variance if count == 0.0 || count == 1.0 => 0.0,
+                GroupStatistic::Variance => *moment / (count - 1.0) + 0.0,
+                _ => *moment / count,
+            };
+        }
+        Ok(moments)
     }
 }

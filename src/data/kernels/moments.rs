@@ -34,13 +34,13 @@ pub fn deviation_power(deviation: f64, order: i32) -> f64 {
     if order % 2 == 1 { even * deviation } else { even }
 }
 
-/// Divided by the count. With nothing to count, it is 0.
+/// Divided by the count. With nothing to count, it is NaN.
 pub fn central_moment(x: &[f64], weights: Option<&[f64]>, order: i32) -> f64 {
     let total = |terms: &[f64]| weights.map_or_else(|| sum(terms), |weights| sum_of_products(terms, weights));
     let count = weights.map_or(x.len() as f64, sum);
     let mean = total(x) / count;
     let powers: Vec<f64> = x.iter().map(|value| deviation_power(value - mean, order)).collect();
-    if count == 0.0 { 0.0 } else { total(&powers) / count }
+    total(&powers) / count
 }
 
 fn about_the_means<const SAME: bool>(x: &[f64], y: &[f64]) -> f64 {

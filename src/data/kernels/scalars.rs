@@ -1,10 +1,23 @@
 //! The operators on scalars, whose types decide the result's.
 
-use super::arithmetic::{BinaryOp, UnaryOp, maximum, minimum};
-use crate::data::{Result, Scalar, ScalarType, ensure, fault};
+use super::arithmetic::{BinaryOp, EXACT_WHOLE_NUMBERS, UnaryOp, maximum, minimum};
+use crate::data::{Fault, Result, Scalar, ScalarType, ensure, fault};
 
 /// A string longer than this is a runaway loop, and would soon exhaust a browser tab.
 const MAX_TEXT_BYTES: usize = 1 << 29;
+
+/// WebAssembly has no instruction that reports an overflow, so small factors are spared the slow check.
+#[inline(always)]
+fn checked_product(a: i64, b: i64) -> Option<i64> {
+    let are_small = i32::try_from(a).is_ok() && i32::try_from(b).is_ok();
+    if are_small { Some(a * b) } else { a.checked_mul(b) }
+}
+
+#[cold]
+fn overflow(calculation: std::fmt::Arguments<'_>) -> Fault {
+    fault!("integer overflow: {calculation} does not fit in 64 bits")
+        .hint("compute in doubles, as in `as.double(n) * n`")
+}
 
 impl BinaryOp {
     /// The type of `on_scalars`' result, as far as the operands' types are known.
@@ -30,9 +43,9 @@ impl BinaryOp {
         let (a, b) = match (a, b) {
             (&Scalar::Integer(a), &Scalar::Integer(b)) => {
                 return match self {
-                    Add => Some(a.wrapping_add(b).into()),
-                    Subtract => Some(a.wrapping_sub(b).into()),
-                    Multiply => Some(a.wrapping_mul(b).into()),
+                    Add => a.checked_add(b).map(Scalar::Integer),
+                    Subtract => a.checked_sub(b).map(Scalar::Integer),
+                    Multiply => checked_product(a, b).map(Scalar::Integer),
                     Remainder if b > 0 => Some((a % b).into()),
                     IntegerDivide if b > 0 => Some((a / b).into()),
                     Min => Some(a.min(b).into()),
@@ -93,19 +106,42 @@ impl BinaryOp {
 
     #[inline]
     fn on_integers(self, a: i64, b: i64) -> Result<Scalar> {
-        Ok(Scalar::Integer(match self {
-            BinaryOp::Add => a.wrapping_add(b),
-            BinaryOp::Subtract => a.wrapping_sub(b),
-            BinaryOp::Multiply => a.wrapping_mul(b),
-            BinaryOp::Remainder if b == 0 => 0,
-            BinaryOp::Remainder => a.wrapping_rem(b),
+        let result = match self {
+            BinaryOp::Add => a.checked_add(b),
+            BinaryOp::Subtract => a.checked_sub(b),
+            BinaryOp::Multiply => checked_product(a, b),
+            BinaryOp::Remainder => Some(a.checked_rem(b).unwrap_or(0)),
             BinaryOp::IntegerDivide if b == 0 => return Err(fault!("integer division of {a} by zero")),
-            BinaryOp::IntegerDivide => a.wrapping_div(b),
-            BinaryOp::Min => a.min(b),
-            BinaryOp::Max => a.max(b),
+            BinaryOp::IntegerDivide => a.checked_div(b),
+            BinaryOp::Min => Some(a.min(b)),
+            BinaryOp::Max => Some(a.max(b)),
             _ if let Some(holds) = self.compare(a, b) => return Ok(holds),
             _ => return Ok(self.on_doubles(a as f64, b as f64)),
-        }))
+        };
+        result.map(Scalar::Integer).ok_or_else(|| overflow(format_args!("{a} {} {b}", self.symbol())))
+    }
+
+    /// Whether `on_scalars` fails for some pair of integers.
+    pub fn can_fail_on_integers(self) -> bool {
+        matches!(self, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::IntegerDivide)
+    }
+
+    /// `on_scalars` for `+`, `-`, `*` and `/`. `None` where an operand or the result would be rounded.
+    pub fn without_rounding(self, a: &Scalar, b: &Scalar) -> Result<Option<Scalar>> {
+        let result = self.on_scalars(a, b)?;
+        let Scalar::Double(computed) = result else { return Ok(Some(result)) };
+        let (a, b) = (a.to_double()?, b.to_double()?);
+        if ![a, b, computed].iter().all(|number| number.abs() < EXACT_WHOLE_NUMBERS) {
+            return Ok(None);
+        }
+        let is_exact = match self {
+            _ if self != BinaryOp::Divide && a.trunc() == a && b.trunc() == b => true,
+            BinaryOp::Add => computed - a == b && computed - b == a,
+            BinaryOp::Subtract => a - computed == b && computed + b == a,
+            BinaryOp::Multiply => a.mul_add(b, -computed) == 0.0,
+            _ => computed.mul_add(b, -a) == 0.0,
+        };
+        Ok(is_exact.then_some(result))
     }
 
     #[inline(never)]
@@ -144,8 +180,12 @@ impl UnaryOp {
     #[inline]
     pub fn on_scalar(self, operand: &Scalar) -> Result<Scalar> {
         Ok(match (self, operand) {
-            (UnaryOp::Negate, Scalar::Integer(value)) => value.wrapping_neg().into(),
-            (UnaryOp::Abs, Scalar::Integer(value)) => value.wrapping_abs().into(),
+            (UnaryOp::Negate, Scalar::Integer(value)) => {
+                value.checked_neg().ok_or_else(|| overflow(format_args!("-({value})")))?.into()
+            }
+            (UnaryOp::Abs, Scalar::Integer(value)) => {
+                value.checked_abs().ok_or_else(|| overflow(format_args!("abs({value})")))?.into()
+            }
             (UnaryOp::Not, _) => (!operand.to_boolean()?).into(),
             (UnaryOp::IsNan | UnaryOp::IsInfinite, _) => (self.apply(operand.to_double()?) != 0.0).into(),
             _ => self.apply(operand.to_double()?).into(),

@@ -11,16 +11,17 @@ pub fn define(all: &mut Registry) {
         .cost(|inputs, _| product_work(inputs[0].shape(), inputs[1].shape()))
         .eval(|[a, b]| product::multiply(a.matrix()?, b.matrix()?));
 
-    all.define("solve(A: matrix, b: matrix)", "The column `x` for which `A %*% x` is `b`. Refuses a singular `A`.")
-        .shape(|[a, b]| {
-            let side = a
-                .shape()
-                .side()
-                .map_err(|fault| fault.hint("for least squares, solve `t(A) %*% A` and `t(A) %*% b`"))?;
-            b.shape().require(Shape::column(side), "`b`")
-        })
-        .cost(factoring(0.67))
-        .eval(|[a, b]| decompose::solve(&*a.dense()?, &*b.dense()?));
+    all.define(
+        "solve(A: matrix, b: matrix)",
+        "A column `x` for which `A %*% x` is `b`. Refuses a singular system that has no solution.",
+    )
+    .shape(|[a, b]| {
+        let side =
+            a.shape().side().map_err(|fault| fault.hint("for least squares, solve `t(A) %*% A` and `t(A) %*% b`"))?;
+        b.shape().require(Shape::column(side), "`b`")
+    })
+    .cost(factoring(0.67))
+    .eval(|[a, b]| decompose::solve(&*a.dense()?, &*b.dense()?));
 
     all.define("inv(A: matrix)", "The inverse. Refuses a singular matrix.")
         .alias("inverse")

@@ -83,6 +83,8 @@ pub fn define(all: &mut Registry) {
         _ => binary(BinaryOp::Add, total, term),
     });
 
+    define_exact_forms(all);
+
     all.define("log(x: scalar|matrix, base?: scalar|matrix)", "The logarithm: natural, unless a base is given.")
         .fails(Fails::OnSizes)
         .shape(|[x, base]| {
@@ -146,6 +148,31 @@ pub fn define(all: &mut Registry) {
     .role(Role::Choose)
     .shape(|[test, then, otherwise]| choice_shape(test, then, otherwise))
     .eval(|[test, then, otherwise]| choose(&test, then, otherwise));
+}
+
+/// The arithmetic of a subscript, where the proof that a parfor is safe counts on its being exact.
+fn define_exact_forms(all: &mut Registry) {
+    for (op, signature) in [
+        (BinaryOp::Add, "exact+(a: scalar, b: scalar)"),
+        (BinaryOp::Subtract, "exact-(a: scalar, b: scalar)"),
+        (BinaryOp::Multiply, "exact*(a: scalar, b: scalar)"),
+        (BinaryOp::Divide, "exact/(a: scalar, b: scalar)"),
+    ] {
+        all.define(signature, "Arithmetic in a subscript of a parfor, which fails where it would round.")
+            .internal()
+            .shape(move |[a, b]| Ok(Info::Scalar(op.result_type(a.scalar_type(), b.scalar_type()))))
+            .costs_nothing()
+            .eval(move |[a, b]| {
+                let (a, b) = (a.scalar()?, b.scalar()?);
+                op.without_rounding(a, b)?.ok_or_else(|| {
+                    fault!(
+                        "{a} {} {b} is rounded, so the iterations of the parfor may depend on each other",
+                        op.symbol()
+                    )
+                    .hint("compute subscripts from whole numbers, or pass `check=0` to run it anyway")
+                })
+            });
+    }
 }
 
 /// Dividing, and taking a root, is slower than reading dense cells.

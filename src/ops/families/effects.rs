@@ -78,12 +78,20 @@ fn showing(inputs: &[&Info], _: &Info) -> Option<Work> {
 
 /// Warns where a limit that the script did not choose hides cells.
 fn show(context: &dyn Context, value: &Value, layout: &Layout<'_>, default_limits: [bool; 2]) -> Result<String> {
-    if let Info::Matrix(shape) | Info::Frame(shape) = Info::of(value)
-        && (default_limits[0] && shape.rows > Some(layout.rows as u64)
-            || default_limits[1] && shape.cols > Some(layout.cols as u64))
-    {
+    if let Some(shape) = first_cut(value, layout, default_limits) {
         let warning = fault!("only the first {} rows and columns of {shape} are shown", Layout::DEFAULT.rows);
         context.warn(warning.hint("to see more, pass `rows=` and `cols=` to `toString`"));
     }
     layout.show(value)
+}
+
+/// The size of the first matrix or frame that is cut, inside lists too.
+fn first_cut(value: &Value, layout: &Layout<'_>, default_limits: [bool; 2]) -> Option<Shape> {
+    if let Value::List(list) = value {
+        return list.items().iter().find_map(|item| first_cut(item, layout, default_limits));
+    }
+    let (Info::Matrix(shape) | Info::Frame(shape)) = Info::of(value) else { return None };
+    let loses_rows = default_limits[0] && shape.rows > Some(layout.rows as u64);
+    let loses_cols = default_limits[1] && shape.cols > Some(layout.cols as u64);
+    (loses_rows || loses_cols).then_some(shape)
 }

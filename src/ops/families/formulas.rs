@@ -44,7 +44,7 @@ pub fn define(all: &mut Registry) {
         .cost(|inputs, _| work(inputs[0], &inputs[1..], 1.8))
         .eval_all(|arguments| {
             let (formula, values) = (parse(arguments, 1)?, &mut arguments[1..]);
-            let Some(dims) = dense_dims(values) else { return one_by_one(&formula, values) };
+            let Some(dims) = dense_dims(&formula, values) else { return one_by_one(&formula, values) };
             let is_spare = |value: &Value| matches!(value, Value::Matrix(own) if own.is_spare() && own.dims() == dims);
             let reused = values.iter().position(is_spare).map(|at| {
                 Result::Ok((at, std::mem::replace(&mut values[at], 0.0.into()).into_matrix()?.into_dense()?))
@@ -86,7 +86,12 @@ pub fn define(all: &mut Registry) {
         let (formula, [x, v]) =
             (parse(arguments, 2)?, [1, 2].map(|at| std::mem::replace(&mut arguments[at], 0.0.into())));
         let values = &mut arguments[2..];
-        if let (Matrix::Dense(x), true) = (x.matrix()?, values.iter().all(is_plain)) {
+        // The first input is only a stand-in for the product.
+        values[0] = v.clone();
+        if let Matrix::Dense(x) = x.matrix()?
+            && runs_in_one_pass(&formula, values)
+        {
+            values[0] = 0.0.into();
             return Ok(formula.product_chain(x, v.dense()?.cells(), &inputs(values, (x.rows(), 1))?).into());
         }
         values[0] = product::multiply(x.matrix()?, v.matrix()?)?.into();
@@ -137,7 +142,7 @@ fn steps(formula: &str, inputs: &[&Info]) -> f64 {
 }
 
 fn aggregated(aggregate: Aggregate, over: Over, formula: &Formula, values: &[Value]) -> Result<Value> {
-    let Some(dims) = dense_dims(values) else {
+    let Some(dims) = dense_dims(formula, values) else {
         let cells = one_by_one(formula, values)?.into_matrix()?;
         return Ok(match over {
             Over::All => aggregate.of_all(&cells).into(),
@@ -154,16 +159,22 @@ fn aggregated(aggregate: Aggregate, over: Over, formula: &Formula, values: &[Val
     })
 }
 
-fn is_plain(value: &Value) -> bool {
-    !matches!(value, Value::Matrix(matrix) if matrix.is_sparse())
+/// The single operators are the ones that skip zeros: those of a sparse input, and a factor that is nothing else.
+fn runs_in_one_pass(formula: &Formula, values: &[Value]) -> bool {
+    let is_sparse = |value: &Value| matches!(value, Value::Matrix(matrix) if matrix.is_sparse());
+    let is_zero = |position: usize| match &values[position] {
+        Value::Matrix(matrix) => matrix.is_all_zero(),
+        scalar => scalar.double() == Ok(0.0),
+    };
+    !values.iter().any(is_sparse) && !formula.has_a_factor(&is_zero)
 }
 
-/// `None` where an input has turned out sparse, which the single operators know how to use.
-fn dense_dims(values: &[Value]) -> Option<(usize, usize)> {
+/// The size of the result, or `None` where it is left to the single operators.
+fn dense_dims(formula: &Formula, values: &[Value]) -> Option<(usize, usize)> {
     let dims =
         values.iter().filter_map(|value| if let Value::Matrix(matrix) = value { Some(matrix.dims()) } else { None });
-    dims.reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)))
-        .filter(|_| values.iter().all(|value| is_plain(value) && Info::of(value).shape().cells() != Some(0)))
+    let have_cells = values.iter().all(|value| Info::of(value).shape().cells() != Some(0));
+    dims.reduce(|a, b| (a.0.max(b.0), a.1.max(b.1))).filter(|_| have_cells && runs_in_one_pass(formula, values))
 }
 
 fn inputs(values: &[Value], dims: (usize, usize)) -> Result<Vec<Input<'_>>> {

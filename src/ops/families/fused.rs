@@ -1,6 +1,7 @@
 //! The operators that rewrites put in. Each fails as the expression that it stands for would.
 
 use super::algebra::{product_shape, product_work};
+use super::arithmetic::binary;
 use super::prelude::*;
 use crate::data::Sparse;
 use crate::data::kernels::arithmetic::BinaryOp;
@@ -63,10 +64,11 @@ pub fn define(all: &mut Registry) {
         .cost(|inputs, _| Some(Rate::Aggregate.times(inputs[0].stored_cells()?.max(inputs[1].stored_cells()?))))
         .eval(|[a, b]| {
             let (left, right) = (a.matrix()?, b.matrix()?);
-            if a.is_same_object(&b) || left.dims() == right.dims() && !left.is_sparse() && !right.is_sparse() {
+            let skips_no_zero = |matrix: &Matrix| !matrix.is_sparse() && !matrix.is_all_zero();
+            if a.is_same_object(&b) || left.dims() == right.dims() && skips_no_zero(left) && skips_no_zero(right) {
                 return Ok(summation::sum_of_products(left.stored(), right.stored()));
             }
-            Ok(summation::sum(super::arithmetic::binary(BinaryOp::Multiply, a, b)?.matrix()?.stored()))
+            Ok(summation::sum(binary(BinaryOp::Multiply, a, b)?.matrix()?.stored()))
         });
 
     define_one_hot(all);
@@ -139,6 +141,25 @@ fn define_sampled(all: &mut Registry) {
     })
     .cost(move |inputs, _| Some(Rate::Gather.times(nonzeros(inputs[0])? * (3.0 + inputs[1].cols()? as f64 / 4.0))))
     .eval(|[pattern, u, v]| product::product_at(pattern.matrix()?, &*u.dense()?, &*v.dense()?));
+
+    internal(
+        all,
+        "quotientAt(X: matrix, U: matrix, V: matrix, offset: scalar)",
+        "`X / (U %*% t(V) + offset)`. Where the divisor is sure to be positive, only at the non-zeros of `X`.",
+    )
+    .shape(|[x, u, v, _]| {
+        let dims = product(u.shape(), v.shape().transposed())?.require(x.shape(), "the product")?.dims();
+        // A sparse result is only likely, so it must not be known to be all zeros.
+        Ok(dims.with_nonzeros(x.shape().nonzeros.filter(|&count| count > 0)))
+    })
+    .cost(move |inputs, _| Some(Rate::Gather.times(nonzeros(inputs[0])? * (5.0 + inputs[1].cols()? as f64 / 4.0))))
+    .eval(|[x, u, v, offset]| {
+        if let Some(quotient) = product::quotient_at(x.matrix()?, &*u.dense()?, &*v.dense()?, offset.double()?)? {
+            return Ok(Value::from(quotient));
+        }
+        let product = product::right_transposed(u.matrix()?, v.matrix()?)?;
+        binary(BinaryOp::Divide, x, binary(BinaryOp::Add, product.into(), offset)?)
+    });
 
     internal(
         all,

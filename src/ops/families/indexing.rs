@@ -77,6 +77,13 @@ fn extent(noun: &str, size: Dim, first: &Info, last: &Info) -> Result<Dim> {
 fn selection(x: &Info, [row, last_row, column, last_column]: [&Info; 4]) -> Result<Shape> {
     let by_name =
         |bound: &Info| matches!(x, Info::List(_) | Info::Any) && bound.scalar_type() == Some(ScalarType::Text);
+    let name = [row, last_row, column, last_column]
+        .into_iter()
+        .find(|bound| bound.text().is_some() && bound.double().is_none());
+    if let (Some(name), Info::Frame(_) | Info::Matrix(_)) = (name.and_then(Info::text), x) {
+        return Err(fault!("rows and columns are chosen by number, not by a name such as {name:?}")
+            .hint("write the column's number, as in `F[, 3]`; `colnames(F)` lists the names of a frame in order"));
+    }
     let rows = match by_name(row) || by_name(last_row) {
         true => (!last_row.is_given()).then_some(1),
         false => extent(if matches!(x, Info::List(_)) { "item" } else { "row" }, x.rows(), row, last_row)?,
@@ -121,8 +128,10 @@ fn assigned_shape(x: &Info, value: &Info, bounds: [&Info; 4]) -> Result<Info> {
             let new = |at: usize| {
                 if is_one_item { value.clone() } else { value.items().map_or(Info::Any, |items| items[at].1.clone()) }
             };
-            let item = |(at, (name, old)): (usize, &(Option<_>, Info))| {
-                (name.clone(), if range.contains(&at) { new(at - range.start) } else { old.clone() })
+            // The items of a list may bring their names with them.
+            let item = |(at, (name, old)): (usize, &(Option<_>, Info))| match range.contains(&at) {
+                true => (name.clone().filter(|_| is_one_item), new(at - range.start)),
+                false => (name.clone(), old.clone()),
             };
             Info::list(items.iter().enumerate().map(item))
         }
@@ -205,7 +214,11 @@ pub fn assign(target: &mut Value, region: &Region, value: &Value) -> Result<()> 
                 region.rows.len(),
                 items.len()
             );
-            region.rows.clone().zip(items).try_for_each(|(at, item)| Arc::make_mut(list).set(at, item.clone()))
+            let names = value.list().ok().and_then(List::names);
+            for (from, (at, item)) in region.rows.clone().zip(items).enumerate() {
+                Arc::make_mut(list).set(at, names.map(|names| names[from].clone()), item.clone())?;
+            }
+            Ok(())
         }
         (other, _) => Err(fault!("{} cannot be indexed", other.describe())),
     }

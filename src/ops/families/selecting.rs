@@ -58,9 +58,11 @@ pub fn define(all: &mut Registry) {
     .cost(|inputs, _| Some(Rate::Stream.times(2.0 * inputs[0].stored_cells()?)))
     .eval(|[target, margin, select, keep_one]| {
         let (by_rows, marked) = (is_by_rows(&margin.text()?)?, select.optional(Value::matrix)?.map(select::marked));
+        let selects_from_nothing = select.matrix().is_ok_and(|select| select.cell_count() == 0);
+        let keep_one = keep_one.boolean()? && !selects_from_nothing;
         match &target {
-            Value::Frame(frame) => compact_frame(frame, by_rows, marked, keep_one.boolean()?).map(Value::from),
-            _ => compact_matrix(target.matrix()?, by_rows, marked, keep_one.boolean()?).map(Value::from),
+            Value::Frame(frame) => compact_frame(frame, by_rows, marked, keep_one).map(Value::from),
+            _ => compact_matrix(target.matrix()?, by_rows, marked, keep_one).map(Value::from),
         }
     });
 

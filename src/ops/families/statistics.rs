@@ -44,7 +44,8 @@ pub fn define(all: &mut Registry) {
 
     all.define(
         "aggregate(target: matrix, groups: matrix, fn: scalar = \"sum\", weights?: matrix, ngroups?: scalar, order: scalar = 2)",
-        "A row for each group, with the \"count\", \"sum\", \"mean\", \"min\", \"max\", \"variance\" or \"centralmoment\" of its rows of `target`.",
+        "A row for each group, with the \"count\", \"sum\", \"mean\", \"min\", \"max\", \"variance\" or \"centralmoment\" of its rows of `target`. \
+         A weight counts as that many repeats, but \"min\" and \"max\" are those of value times weight.",
     )
     .alias("groupedAggregate")
     .shape(|[target, groups, statistic, weights, count, _]| {

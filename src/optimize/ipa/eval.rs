@@ -81,6 +81,13 @@ fn resolve(dag: &mut Dag, eval: &Node, as_list: bool, optimizer: &mut Optimizer<
         "it is going to fail, and will say why if it is reached",
     );
     let callee = optimizer.compiler.sources.eval_target(name, eval.origin.span).map_err(|_| fails)?;
+    let callee = match eval.inputs.get(1).map(|&first| &dag.nodes[first].info) {
+        Some(first) if first.is_scalar() => callee.for_a_scalar(),
+        Some(Info::Any) if callee.for_a_scalar().position != callee.position => {
+            return Err("the kind of its first argument decides which function it is");
+        }
+        _ => callee,
+    };
     let (supplied, inputs) = arguments(dag, &eval.inputs[1..], callee.takes_one_list())
         .ok_or("its arguments are in a list that is made elsewhere")?;
     let entry = optimizer

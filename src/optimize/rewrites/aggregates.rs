@@ -15,13 +15,13 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         name: "aggregate-of-aggregate",
-        doc: "`sum(rowSums(X))` is `sum(X)`, and so for columns, `min` and `max`.",
-        roots: &["sum", "min", "max"],
+        doc: "`max(rowMaxs(X))` is `max(X)`, and so for columns and `min`.",
+        roots: &["min", "max"],
         apply: of_aggregate,
     },
     Rule {
         name: "aggregate-past-scaling",
-        doc: "`sum(X * c)` is `sum(X) * c`, and so for rows, columns and `/`.",
+        doc: "`sum(-X)` is `-sum(X)`, and so for rows and columns.",
         roots: &["sum", "rowSums", "colSums"],
         apply: past_scaling,
     },
@@ -48,31 +48,21 @@ fn past_transpose(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
 
 fn of_aggregate(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
     let (inner, name) = (operand(dag, root)?, dag.name(root));
-    let parts = match name {
-        "sum" => ["rowSums", "colSums"],
-        "min" => ["rowMins", "colMins"],
-        _ => ["rowMaxs", "colMaxs"],
-    };
+    let parts = if name == "min" { ["rowMins", "colMins"] } else { ["rowMaxs", "colMaxs"] };
     let [x] = parts.iter().find_map(|part| dag.matches_unshared(inner, part))?;
     // The extreme of an empty row is 0, and that of an empty matrix infinite.
-    let applies = dag.info(x).is_matrix() && (name == "sum" || dag.info(x).shape().cells() > Some(0));
+    let applies = dag.info(x).is_matrix() && dag.info(x).shape().cells() > Some(0);
     applies.then(|| dag.add(name, &[x]))
 }
 
+/// Only a sign may pass a sum. Any other factor may be what keeps the sum from overflowing.
 fn past_scaling(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
-    let scaled = operand(dag, root)?;
-    let (operator, [x, factor]) = match (dag.matches_unshared(scaled, "*"), dag.matches_unshared(scaled, "/")) {
-        (Some([factor, x]), _) if dag.is_modest(factor) => ("*", [x, factor]),
-        (Some(operands), _) => ("*", operands),
-        (_, operands) => ("/", operands?),
-    };
-    (dag.is_modest(factor) && dag.info(x).is_matrix()).then(|| {
-        let (sum, zero) = (
-            dag.add(dag.name(root), &[x]),
-            (dag.name(root) == "sum" && dag.info(factor).double() < Some(0.0)).then(|| dag.literal(0.0)),
-        );
-        let scaled = dag.add(operator, &[sum, factor]);
-        // A sum is never a negative zero, which adding zero undoes.
-        zero.map_or(scaled, |zero| dag.add("+", &[scaled, zero]))
-    })
+    let [x] = dag.matches_unshared(operand(dag, root)?, "negate")?;
+    if !dag.info(x).is_matrix() {
+        return None;
+    }
+    let sum = dag.add(dag.name(root), &[x]);
+    // A sum is never a negative zero, which negating would make of it.
+    let zero = dag.literal(0.0);
+    Some(dag.add("-", &[zero, sum]))
 }

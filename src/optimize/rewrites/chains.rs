@@ -1,9 +1,10 @@
 //! Orders a chain of products by the cost model, with its fixed constants.
 
-use super::{Rewriter, Rule};
+use super::{LEAST_SAVING_TO_REGROUP, Rewriter, Rule};
 use crate::cost::Rates;
 use crate::ir::NodeId;
 use crate::ops::{self, Info};
+use std::ops::Add;
 
 pub const RULES: &[Rule] = &[Rule {
     name: "order-products",
@@ -14,36 +15,52 @@ pub const RULES: &[Rule] = &[Rule {
 
 /// The search takes the cube of this.
 const MAX_FACTORS: usize = 24;
-/// A smaller gain is within the model's error, and not worth a change in rounding.
+/// A smaller gain is within the model's error.
 const LEAST_GAIN: f64 = 1.1;
+
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    nanos: f64,
+    multiplications: f64,
+}
+
+impl Add for Cost {
+    type Output = Cost;
+
+    fn add(self, other: Cost) -> Cost {
+        Cost { nanos: self.nanos + other.nanos, multiplications: self.multiplications + other.multiplications }
+    }
+}
 
 /// The best way to multiply a run of factors: its cost, its result, and where its last product divides it.
 #[derive(Clone, Default)]
 struct Grouping {
-    nanos: f64,
+    cost: Cost,
     result: Info,
     divide: usize,
 }
 
-fn multiply(left: &Info, right: &Info) -> Option<(f64, Info)> {
+fn multiply(left: &Info, right: &Info) -> Option<(Cost, Info)> {
     let product = ops::get("%*%");
     let result = product.check(&[left, right]).ok()?;
-    Some((Rates::FIXED.nanos(product.work(&[left, right], &result)?, 1), result))
+    let nanos = Rates::FIXED.nanos(product.work(&[left, right], &result)?, 1);
+    let multiplications = left.stored_cells()? * right.stored_cells()? / right.rows()?.max(1) as f64;
+    Some((Cost { nanos, multiplications }, result))
 }
 
 /// Lists the factors, and gives the cost as written.
-fn flatten(dag: &Rewriter<'_, '_>, operands: [NodeId; 2], factors: &mut Vec<NodeId>, room: &mut usize) -> Option<f64> {
-    let mut nanos = multiply(dag.info(operands[0]), dag.info(operands[1])).map(|product| product.0);
+fn flatten(dag: &Rewriter<'_, '_>, operands: [NodeId; 2], factors: &mut Vec<NodeId>, room: &mut usize) -> Option<Cost> {
+    let mut cost = multiply(dag.info(operands[0]), dag.info(operands[1])).map(|product| product.0);
     for operand in operands {
         match dag.matches_unshared(operand, "%*%").filter(|_| *room > 0) {
             Some(inner) => {
                 *room -= 1;
-                nanos = flatten(dag, inner, factors, room).zip(nanos).map(|(a, b)| a + b);
+                cost = flatten(dag, inner, factors, room).zip(cost).map(|(a, b)| a + b);
             }
             None => factors.push(operand),
         }
     }
-    nanos
+    cost
 }
 
 fn order(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
@@ -64,17 +81,21 @@ fn order(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
     for (first, last) in (1..count).flat_map(|length| (0..count - length).map(move |first| (first, first + length))) {
         let divided = |divide: usize| {
             let (left, right) = (&best[first][divide], &best[divide + 1][last]);
-            multiply(&left.result, &right.result).map(|(nanos, result)| Grouping {
-                nanos: nanos + left.nanos + right.nanos,
+            multiply(&left.result, &right.result).map(|(cost, result)| Grouping {
+                cost: cost + left.cost + right.cost,
                 result,
                 divide,
             })
         };
-        best[first][last] = (first..last).filter_map(divided).min_by(|a, b| a.nanos.total_cmp(&b.nanos))?;
+        best[first][last] = (first..last).filter_map(divided).min_by(|a, b| a.cost.nanos.total_cmp(&b.cost.nanos))?;
     }
-    let gain = written / best[0][count - 1].nanos;
+    let cheapest = best[0][count - 1].cost;
+    let gain = written.nanos / cheapest.nanos;
     if gain < LEAST_GAIN {
         return dag.decline(kept, "no other is cheaper");
+    }
+    if written.multiplications < LEAST_SAVING_TO_REGROUP * cheapest.multiplications {
+        return dag.decline(kept, "another would save little, and would round differently");
     }
     let (product, grouped) = build(dag, &best, &factors, 0, count - 1);
     dag.say(format_args!("grouped the factors as {grouped}, about {gain:.1} times cheaper"));

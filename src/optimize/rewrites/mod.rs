@@ -2,6 +2,7 @@
 //!
 //! A rule must keep the answer for NaN, for empty matrices and under broadcasting, and must not hide
 //! a shape error: most therefore ask for known sizes, which recompilation can supply.
+//! It must not move a factor past a sum, which could then overflow, nor regroup a sum for a small gain.
 
 mod aggregates;
 mod chains;
@@ -16,6 +17,10 @@ pub use rewriter::run;
 
 use crate::ir::NodeId;
 use rewriter::Rewriter;
+
+/// A regrouped sum rounds differently, and loses everything where large terms cancel. So it must divide the
+/// multiplications by at least this much, which only a saving that grows with a dimension does.
+const LEAST_SAVING_TO_REGROUP: f64 = 8.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {

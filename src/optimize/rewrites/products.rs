@@ -1,6 +1,6 @@
 //! Parts of a product, and products with special matrices, without forming either.
 
-use super::{Rewriter, Rule};
+use super::{LEAST_SAVING_TO_REGROUP, Rewriter, Rule};
 use crate::ir::NodeId;
 
 pub const RULES: &[Rule] = &[
@@ -30,7 +30,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         name: "scale-after-product",
-        doc: "`(-A) %*% B` and `(A * c) %*% B` can scale the product, where that is smaller.",
+        doc: "`(-A) %*% B` can negate the product, where that is smaller.",
         roots: &["%*%"],
         apply: scale_after_product,
     },
@@ -67,17 +67,24 @@ fn diagonal_of_product(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeI
 
 fn sum_of_product(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
     let [a, b] = dag.matches_unshared(dag.inputs::<1>(root)?[0], "%*%")?;
-    let ([(rows, _), (_, cols)], name) = (dag.known_dims([a, b], "formed the whole product")?, dag.name(root));
-    let (fewer_rows, fewer_cols) = (name != "rowSums" && rows > 1, name != "colSums" && cols > 1);
+    let [(rows, _), (_, cols)] = dag.known_dims([a, b], "formed the whole product")?;
+    let name = dag.name(root);
+    let fewer_rows = name != "rowSums" && rows > 1;
+    let fewer_cols = name != "colSums" && cols > 1;
     // With no rows or columns, a NaN in the other operand must not reach the sum.
-    ((fewer_rows || fewer_cols) && rows.min(cols) > 0).then(|| {
-        let operands = [
-            if fewer_rows { dag.add("colSums", &[a]) } else { a },
-            if fewer_cols { dag.add("rowSums", &[b]) } else { b },
-        ];
-        let product = dag.add("%*%", &operands);
-        if name == "sum" { dag.add("sum", &[product]) } else { product }
-    })
+    if !(fewer_rows || fewer_cols) || rows.min(cols) == 0 {
+        return None;
+    }
+    // For each position of the inner dimension, the product takes `rows * cols` steps and the sums `rows + cols`.
+    if rows as f64 * cols as f64 / ((rows + cols) as f64) < LEAST_SAVING_TO_REGROUP {
+        return dag
+            .decline("formed the whole product", "adding up first would save little, and would round differently");
+    }
+
+    let left = if fewer_rows { dag.add("colSums", &[a]) } else { a };
+    let right = if fewer_cols { dag.add("rowSums", &[b]) } else { b };
+    let product = dag.add("%*%", &[left, right]);
+    Some(if name == "sum" { dag.add("sum", &[product]) } else { product })
 }
 
 fn slice_of_product(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
@@ -92,21 +99,17 @@ fn slice_of_product(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> 
     })
 }
 
+/// Only a sign may pass a product. Any other factor may be what keeps it from overflowing.
 fn scale_after_product(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
-    let (operands, cells) = (dag.inputs::<2>(root)?, dag.info(root).shape().cells()?);
-    let unscaled = |operand: NodeId| match (dag.matches_unshared(operand, "negate"), dag.matches_unshared(operand, "*"))
-    {
-        (Some([x]), _) => Some((x, None)),
-        (_, Some([factor, x] | [x, factor])) if dag.is_modest(factor) => Some((x, Some(factor))),
-        _ => None,
-    };
+    let mut operands = dag.inputs::<2>(root)?;
+    let cells = dag.info(root).shape().cells()?;
     let is_larger = |side: &usize| dag.info(operands[*side]).stored_cells() > Some(2.0 * cells as f64);
-    let (side, (x, factor)) = (0..2).filter(is_larger).find_map(|side| Some((side, unscaled(operands[side])?)))?;
-    let product = dag.add("%*%", &if side == 0 { [x, operands[1]] } else { [operands[0], x] });
-    Some(match factor {
-        Some(factor) => dag.add("*", &[product, factor]),
-        None => dag.add("negate", &[product]),
-    })
+    let negated = |side: usize| Some((side, dag.matches_unshared(operands[side], "negate")?));
+    let (side, [plain]) = (0..2).filter(is_larger).find_map(negated)?;
+
+    operands[side] = plain;
+    let product = dag.add("%*%", &operands);
+    Some(dag.add("negate", &[product]))
 }
 
 fn diagonal_product(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {

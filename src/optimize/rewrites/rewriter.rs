@@ -198,12 +198,6 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    /// Whether it is a constant that cannot bring a sum back from overflow, nor meet the zero rule.
-    pub fn is_modest(&self, id: NodeId) -> bool {
-        self.info(id).text().is_none()
-            && self.info(id).double().is_some_and(|factor| (1e-9..1e9).contains(&factor.abs()))
-    }
-
     pub fn inputs<const N: usize>(&self, id: NodeId) -> Option<[NodeId; N]> {
         self.node(id).inputs[..].try_into().ok()
     }

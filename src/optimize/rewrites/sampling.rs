@@ -2,8 +2,10 @@
 //!
 //! In `W * f(X, U %*% t(V))` with `f` any cell-wise formula, each matrix is replaced by a column of its
 //! cells at `W`'s non-zeros. The formula then runs on those columns, and the result is scattered back.
+//! A quotient is different, since `0 / 0` is NaN: its operator looks at the factors before it skips a cell.
 
 use super::{Rewriter, Rule};
+use crate::data::ScalarType;
 use crate::ir::NodeId;
 use crate::ops::Role;
 
@@ -68,24 +70,48 @@ fn at_nonzeros(dag: &mut Rewriter<'_, '_>, id: NodeId, pattern: NodeId, depth: u
 }
 
 fn sample(dag: &mut Rewriter<'_, '_>, root: NodeId) -> Option<NodeId> {
-    let ([a, b], name) = (dag.inputs(root)?, dag.name(root));
-    let orders = [(a, b), (b, a)].into_iter().take(if name == "*" { 2 } else { 1 });
-    let (pattern, formula) = orders.into_iter().find(|&(pattern, formula)| {
-        let is_dense_work = name == "*"
-            && !dag.info(formula).shape().is_sparse()
-            && matches!(part(dag, formula, dag.dims(pattern), 0), Part::Formula);
-        dag.info(pattern).shape().is_sparse()
-            && dag.dims(pattern) == dag.dims(root)
-            && dag
-                .dims(pattern)
-                .and_then(|dims| products(dag, formula, dims, 0))
-                .is_some_and(|count| count > 0 || is_dense_work)
-    })?;
+    let [a, b] = dag.inputs(root)?;
+    let (pattern, sampled) = match dag.name(root) {
+        "/" => (a, sample_quotient(dag, root, a, b)?),
+        _ => [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(pattern, formula)| Some((pattern, sample_product(dag, root, pattern, formula)?)))?,
+    };
+    let percent = 100.0 * dag.info(pattern).shape().density();
+    let condition = if dag.name(root) == "/" { ", whenever the factors show the divisor to be positive" } else { "" };
+    dag.say(format_args!("computes only the {percent:.2}% of cells that are not zero{condition}"));
+    Some(sampled)
+}
+
+/// The size of a sparse operand that is as large as the result.
+fn pattern_dims(dag: &Rewriter<'_, '_>, root: NodeId, pattern: NodeId) -> Option<(u64, u64)> {
+    dag.dims(pattern).filter(|&dims| dag.info(pattern).shape().is_sparse() && dag.dims(root) == Some(dims))
+}
+
+fn sample_product(dag: &mut Rewriter<'_, '_>, root: NodeId, pattern: NodeId, formula: NodeId) -> Option<NodeId> {
+    let dims = pattern_dims(dag, root, pattern)?;
+    let is_dense_work =
+        !dag.info(formula).shape().is_sparse() && matches!(part(dag, formula, Some(dims), 0), Part::Formula);
+    if products(dag, formula, dims, 0)? == 0 && !is_dense_work {
+        return None;
+    }
     let operands = [dag.add("cellsAt", &[pattern, pattern]), at_nonzeros(dag, formula, pattern, 0)];
-    let values = dag.add(name, &operands);
-    dag.say(format_args!(
-        "computes only the {:.2}% of cells that are not zero",
-        100.0 * dag.info(pattern).shape().density()
-    ));
+    let values = dag.add("*", &operands);
     Some(dag.add("scatter", &[pattern, values]))
+}
+
+/// The divisor is a product, with or without a scalar added to it.
+fn sample_quotient(dag: &mut Rewriter<'_, '_>, root: NodeId, dividend: NodeId, divisor: NodeId) -> Option<NodeId> {
+    let dims = pattern_dims(dag, root, dividend)?;
+    let is_number = |id| dag.info(id).is_scalar() && dag.info(id).scalar_type() != Some(ScalarType::Text);
+    let (product, offset) = match dag.matches_unshared(divisor, "+") {
+        Some([product, offset]) if is_number(offset) => (product, Some(offset)),
+        Some([offset, product]) if is_number(offset) => (product, Some(offset)),
+        _ => (divisor, None),
+    };
+    let Part::Product([left, right]) = part(dag, product, Some(dims), 0) else { return None };
+
+    let right = dag.transpose(right);
+    let offset = offset.unwrap_or_else(|| dag.literal(0.0));
+    Some(dag.add("quotientAt", &[dividend, left, right, offset]))
 }

@@ -1,6 +1,6 @@
 //! What iterations do to a parfor's results, and how that is merged when the loop ends.
 
-use super::in_place::SharedCells;
+use super::in_place::SharedResult;
 use super::sums::SumTree;
 use crate::data::kernels::{cellwise, select};
 use crate::data::{Matrix, Region, Result, Value, ensure};
@@ -25,7 +25,7 @@ pub struct PatchLog {
     pub patched: Vec<(Slot, bool)>,
     pub changes: Vec<Change>,
     /// The ones that need no merging.
-    pub in_place: Vec<(Slot, Arc<SharedCells>)>,
+    pub in_place: Vec<(Slot, Arc<SharedResult>)>,
 }
 
 impl PatchLog {
@@ -34,7 +34,7 @@ impl PatchLog {
     }
 
     #[inline]
-    pub fn cells_of(&self, slot: Slot) -> Option<&SharedCells> {
+    pub fn cells_of(&self, slot: Slot) -> Option<&SharedResult> {
         self.in_place.iter().find(|cells| cells.0 == slot).map(|cells| &*cells.1)
     }
 

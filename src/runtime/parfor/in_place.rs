@@ -1,80 +1,69 @@
 //! Results that all workers write at once. While the loop runs, the variable holds a stand-in without
 //! cells, and the body reaches the real ones only through `Patch` and `Peek` instructions.
 
-#![allow(unsafe_code)]
-
 use super::WorkerState;
+use super::shared_cells::SharedCells;
 use crate::data::{Dense, Matrix, Region, Result, Sparse, Value};
 use crate::ops;
 use crate::runtime::Halt;
 use crate::runtime::code::{Application, Operand, Operator, Parfor, Slot};
 use crate::runtime::direct::position;
 use crate::runtime::machine::{Frame, Machine};
-use std::ops::Range;
 use std::sync::Arc;
 
-pub struct SharedCells {
-    /// Only keeps the cells alive: nothing looks through it until the loop has ended.
-    matrix: Dense,
-    cells: *mut f64,
+pub struct SharedResult {
+    cells: SharedCells,
     was_sparse: bool,
 }
 
-// SAFETY: the pointer is to `matrix`'s own cells, which move with it.
-unsafe impl Send for SharedCells {}
-// SAFETY: only a parfor that `analysis::dependence` has proved gets one, and the assumptions of the proof are
-// checked as each loop starts. So a cell that one iteration writes is neither read nor written by another.
-unsafe impl Sync for SharedCells {}
-
-impl SharedCells {
-    #[inline]
-    fn start_of(&self, row: usize, cols: &Range<usize>) -> *mut f64 {
-        assert!(row < self.matrix.rows() && cols.start <= cols.end && cols.end <= self.matrix.cols());
-        self.cells.wrapping_add(row * self.matrix.cols() + cols.start)
-    }
-
-    fn with_row<T>(&self, row: usize, cols: Range<usize>, write: impl FnOnce(&mut [f64]) -> T) -> T {
-        // SAFETY: `start_of` checks the bounds, and these cells are the running iteration's alone (see `Sync`).
-        write(unsafe { std::slice::from_raw_parts_mut(self.start_of(row, &cols), cols.len()) })
-    }
-
-    fn row(&self, row: usize, cols: Range<usize>) -> &[f64] {
-        // SAFETY: `start_of` checks the bounds. No other iteration writes these cells, and this one is done with them before it writes again.
-        unsafe { std::slice::from_raw_parts(self.start_of(row, &cols), cols.len()) }
-    }
-
+impl SharedResult {
     /// `value` has passed the shape rule of `assign`.
     pub fn write(&self, region: &Region, value: &Value) -> Result<()> {
-        match value {
-            Value::Matrix(patch) => {
-                region.rows.clone().enumerate().for_each(|(from, row)| {
-                    self.with_row(row, region.cols.clone(), |cells| patch.copy_row(from, cells))
-                })
+        let first_col = region.cols.start;
+        let Value::Matrix(patch) = value else {
+            self.write_cell(region.rows.start, first_col, value.double()?);
+            return Ok(());
+        };
+        match &**patch {
+            Matrix::Dense(patch) => {
+                for (from, row) in region.rows.clone().enumerate() {
+                    self.cells.write(row, first_col, patch.row(from));
+                }
             }
-            _ => self.write_cell(region.rows.start, region.cols.start, value.double()?),
+            sparse => {
+                let mut values = vec![0.0; region.cols.len()];
+                for (from, row) in region.rows.clone().enumerate() {
+                    sparse.copy_row(from, &mut values);
+                    self.cells.write(row, first_col, &values);
+                }
+            }
         }
         Ok(())
     }
 
     #[inline(always)]
     fn place(&self, row: &Value, col: &Value) -> Option<(usize, usize)> {
-        Some((position(row, self.matrix.rows())?, position(col, self.matrix.cols())?))
+        Some((position(row, self.cells.rows())?, position(col, self.cells.cols())?))
     }
 
     #[inline(always)]
     fn write_cell(&self, row: usize, col: usize, value: f64) {
-        self.with_row(row, col..col + 1, |cell| cell[0] = value + 0.0);
+        self.cells.write(row, col, &[value + 0.0]);
+    }
+
+    fn read_cell(&self, row: usize, col: usize) -> f64 {
+        let mut value = [0.0];
+        self.cells.read(row, col, &mut value);
+        value[0]
     }
 
     fn read(&self, region: &Region) -> Result<Dense> {
         let (rows, cols) = region.dims();
-        Dense::from_rows(rows, cols, |row, out| {
-            out.copy_from_slice(self.row(region.rows.start + row, region.cols.clone()))
-        })
+        Dense::from_rows(rows, cols, |row, out| self.cells.read(region.rows.start + row, region.cols.start, out))
     }
 
     fn into_matrix(self) -> Result<Matrix> {
-        let matrix = Matrix::Dense(self.matrix);
+        let matrix = Matrix::Dense(self.cells.into_matrix());
         let is_sparse = self.was_sparse && Matrix::suits_sparse(matrix.rows(), matrix.cols(), matrix.count_nonzeros());
         Ok(if is_sparse { Matrix::Sparse(matrix.sparse()?.into_owned()) } else { matrix })
     }
@@ -94,17 +83,21 @@ impl<'r> Machine<'r> {
         &mut self,
         frame: &Frame<'r, '_>,
         slots: &[Slot],
-    ) -> Result<Vec<(Slot, Arc<SharedCells>)>> {
+    ) -> Result<Vec<(Slot, Arc<SharedResult>)>> {
         let share = |&slot: &Slot| {
             let whole = self.fetch(frame, Operand::Take(slot)).into_matrix()?;
-            let (was_sparse, mut matrix) = (whole.is_sparse(), whole.into_dense()?);
+            let (was_sparse, matrix) = (whole.is_sparse(), whole.into_dense()?);
             self.set(frame, slot, Matrix::Sparse(Sparse::empty(matrix.rows(), matrix.cols())?).into());
-            Ok((slot, Arc::new(SharedCells { cells: matrix.cells_mut().as_mut_ptr(), matrix, was_sparse })))
+            Ok((slot, Arc::new(SharedResult { cells: SharedCells::new(matrix), was_sparse })))
         };
         slots.iter().map(share).collect()
     }
 
-    pub(super) fn restore_cells(&mut self, frame: &Frame<'r, '_>, shared: Vec<(Slot, Arc<SharedCells>)>) -> Result<()> {
+    pub(super) fn restore_cells(
+        &mut self,
+        frame: &Frame<'r, '_>,
+        shared: Vec<(Slot, Arc<SharedResult>)>,
+    ) -> Result<()> {
         for (slot, cells) in shared {
             self.set(frame, slot, Arc::into_inner(cells).expect("the workers are gone").into_matrix()?.into());
         }
@@ -115,7 +108,7 @@ impl<'r> Machine<'r> {
     pub(super) fn inherited_cells<'a>(
         &'a self,
         parfor: &'a Parfor,
-    ) -> impl Iterator<Item = &'a (Slot, Arc<SharedCells>)> {
+    ) -> impl Iterator<Item = &'a (Slot, Arc<SharedResult>)> {
         let is_written = |slot: Slot| parfor.options.results.iter().any(|result| result.0.index() == slot as usize);
         self.worker
             .patches
@@ -135,11 +128,13 @@ impl<'r> Machine<'r> {
         let argument = |operand: &Operand| self.peek(frame, *operand).clone();
         let value = match *peek.inputs {
             [_, row, col] if let Some((row, col)) = cells.place(self.peek(frame, row), self.peek(frame, col)) => {
-                cells.row(row, col..col + 1)[0].into()
+                cells.read_cell(row, col).into()
             }
             [x, row, col] => {
                 match ops::sliced_region(&[argument(&x), argument(&row), Value::Unset, argument(&col), Value::Unset]) {
-                    Ok(region) if region.dims() == (1, 1) => cells.row(region.rows.start, region.cols)[0].into(),
+                    Ok(region) if region.dims() == (1, 1) => {
+                        cells.read_cell(region.rows.start, region.cols.start).into()
+                    }
                     _ => return Ok(false),
                 }
             }

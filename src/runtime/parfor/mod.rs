@@ -10,6 +10,7 @@ mod in_place;
 mod ledger;
 mod model;
 mod schedule;
+mod shared_cells;
 mod strategy;
 mod sums;
 mod worker;
@@ -24,7 +25,7 @@ use crate::data::{CellType, Matrix, Result, Value, fault};
 use crate::ir::Iterations;
 use crate::syntax::Span;
 use changes::PatchLog;
-use in_place::SharedCells;
+use in_place::SharedResult;
 use ledger::Ledger;
 use schedule::Schedule;
 use std::sync::Arc;
@@ -57,7 +58,7 @@ struct Shared<'a, 'r> {
     iterations: Iterations,
     callers: Arc<[Span]>,
     threads_each: usize,
-    in_place: Vec<(Slot, Arc<SharedCells>)>,
+    in_place: Vec<(Slot, Arc<SharedResult>)>,
     by_columns: Vec<(Value, Arc<Matrix>)>,
     schedule: Schedule,
     ledger: Ledger<'a>,

@@ -80,6 +80,7 @@ const SCALARS: &[&str] = &[
     "max(t({jk}))",
     "min(rowMins({jk}))",
     "sum(colSums({jk}))",
+    "sum(-{jk})",
     "sum({jk} * -2)",
     "sum({jk} / 2)",
     "sum({jk} ^ 2)",

@@ -54,6 +54,18 @@ impl Formula {
             .ok_or_else(|| fault!("{text:?} is no formula"))
     }
 
+    /// Whether it multiplies by an input whose position passes the test.
+    pub fn has_a_factor(&self, test: &dyn Fn(usize) -> bool) -> bool {
+        match self {
+            Formula::Input(_) => false,
+            Formula::Unary(_, operand) => operand.has_a_factor(test),
+            Formula::Binary(op, operands) => operands.iter().any(|operand| match operand {
+                Formula::Input(position) => *op == BinaryOp::Multiply && test(*position),
+                inner => inner.has_a_factor(test),
+            }),
+        }
+    }
+
     /// `reused` is an input that nothing else needs, with its position. Its entry in `inputs` is ignored.
     pub fn cells(&self, dims: (usize, usize), inputs: &[Input<'_>], reused: Option<(usize, Dense)>) -> Result<Dense> {
         let evaluator = |inputs: &[Input<'_>]| Evaluator::new(self, inputs, dims.0 * dims.1);

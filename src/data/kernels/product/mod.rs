@@ -11,7 +11,7 @@ mod sparse;
 mod transposed;
 mod vector;
 
-pub use sampled::{cells_at, product_at, scatter};
+pub use sampled::{cells_at, product_at, quotient_at, scatter};
 pub use transposed::{gram, left_transposed, right_transposed};
 pub use vector::{chain, dense_chain};
 

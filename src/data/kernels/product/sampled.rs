@@ -27,6 +27,35 @@ pub fn product_at(pattern: &Matrix, left: &Dense, right: &Dense) -> Result<Dense
     gather(pattern, 4 + left.cols(), |row, col| dot(left.row(row), right.row(col)))
 }
 
+/// `dividend / (left %*% t(right) + offset)`. `None` unless every divisor is positive, for a zero may then not stay one.
+pub fn quotient_at(dividend: &Matrix, left: &Dense, right: &Dense, offset: f64) -> Result<Option<Matrix>> {
+    let are_not_negative = |factor: &Dense| factor.cells().iter().all(|cell| (0.0..f64::INFINITY).contains(cell));
+    if !(offset >= 0.0 && are_not_negative(left) && are_not_negative(right)) {
+        return Ok(None);
+    }
+    if offset == 0.0 && least_product(left, right) == 0.0 && least_product(right, left) == 0.0 {
+        return Ok(None);
+    }
+
+    let mut quotients = cells_at(dividend, dividend)?;
+    let products = product_at(dividend, left, right)?;
+    for (cell, product) in quotients.cells_mut().iter_mut().zip(products.cells()) {
+        *cell = *cell / (product + offset) + 0.0;
+    }
+    scatter(dividend, quotients.cells()).map(Some)
+}
+
+/// A lower bound on the cells of `one %*% t(other)`, where no cell of either is negative.
+fn least_product(one: &Dense, other: &Dense) -> f64 {
+    let mut least_in_columns = vec![f64::MAX; other.cols()];
+    for row in 0..other.rows() {
+        for (least, &cell) in least_in_columns.iter_mut().zip(other.row(row)) {
+            *least = least.min(cell);
+        }
+    }
+    (0..one.rows()).map(|row| dot(one.row(row), &least_in_columns)).fold(f64::INFINITY, f64::min)
+}
+
 /// `values` has one for each non-zero cell.
 pub fn scatter(pattern: &Matrix, values: &[f64]) -> Result<Matrix> {
     let fill = |_: &Sparse, first: usize, cells: &mut [f64]| cells.copy_from_slice(&values[first..][..cells.len()]);
