@@ -4,7 +4,7 @@
 
 use hopscotch::data::memory;
 use hopscotch::formats::{self, Settings};
-use hopscotch::host::{Bytes, Host, MemoryFiles};
+use hopscotch::host::{Bytes, File, Host, MemoryFiles};
 use std::io;
 use std::sync::LazyLock;
 
@@ -50,6 +50,10 @@ impl Host for Files {
         self.0.write(path, bytes)
     }
 
+    fn replace(&self, path: &str, files: &[File]) -> io::Result<()> {
+        self.0.replace(path, files)
+    }
+
     fn print(&self, _: &str) {}
 
     fn now(&self) -> u64 {
@@ -72,6 +76,8 @@ fn read(files: &[(&str, &[u8])], arguments: &[(&str, &str)]) {
     files.iter().for_each(|(path, bytes)| host.0.add(path, Bytes::new(bytes.to_vec())));
     arguments.iter().for_each(|(key, value)| settings.set(key, *value));
     _ = formats::outline("X", settings.clone(), &(&host as &dyn Host));
+    _ = formats::dialect("X", settings.clone(), &(&host as &dyn Host));
+    _ = formats::portable("X", &settings, &(&host as &dyn Host));
     _ = formats::read("X", settings, &(&host as &dyn Host));
 }
 

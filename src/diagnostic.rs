@@ -96,6 +96,6 @@ impl Diagnostic {
 /// One line, without the source.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: {}: {}", self.place, if self.is_error() { "error" } else { "warning" }, self.message)
+        write!(out, "{}: {}: {}", self.place, self.severity.name(), self.message)
     }
 }

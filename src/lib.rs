@@ -122,6 +122,11 @@ impl Compilation<'_> {
 
     /// Runs on the current rayon pool, and is quickest when called from inside it.
     pub fn run(&self) -> Outcome {
+        self.run_and_report(&|_| {})
+    }
+
+    /// `run`, which also gives each warning and note to `report` as it arises. A run that is cut off then loses none.
+    pub fn run_and_report(&self, report: &(dyn Fn(Diagnostic) + Sync)) -> Outcome {
         let mut outcome = Outcome {
             ok: false,
             cancelled: false,
@@ -130,14 +135,15 @@ impl Compilation<'_> {
             variables: Vec::new(),
         };
         let Some(optimized) = &self.optimized else { return outcome };
-        let problems = match guarded(&self.compiler, || runtime::run(&self.compiler, optimized.clone())) {
+        let listener = |remark: &Problem| report(Diagnostic::new(remark, &self.compiler.sources));
+        let problems = match guarded(&self.compiler, || runtime::run(&self.compiler, optimized.clone(), &listener)) {
             Err(problem) => vec![problem],
-            Ok(runtime::Finished { halt, mut warnings, profile, variables }) => {
+            Ok(runtime::Finished { halt, mut remarks, profile, variables }) => {
                 outcome.variables = variables;
                 (outcome.ok, outcome.cancelled, outcome.profile) =
                     (halt.is_none(), matches!(halt, Some(Halt::Cancelled)), profile);
-                warnings.extend(if let Some(Halt::Failed(error)) = halt { Some(error) } else { None });
-                warnings
+                remarks.extend(if let Some(Halt::Failed(error)) = halt { Some(error) } else { None });
+                remarks
             }
         };
         outcome.diagnostics.extend(problems.iter().map(|problem| Diagnostic::new(problem, &self.compiler.sources)));

@@ -2,7 +2,7 @@
 
 use crate::data::{Kind, Value};
 use crate::formats;
-use crate::host::Host;
+use crate::host::{Host, normalize};
 use crate::ir::{Op, Program};
 use crate::ops::{self, Info, Shape};
 use rustc_hash::FxHashMap;
@@ -10,14 +10,20 @@ use std::sync::Mutex;
 
 pub struct Inputs<'h> {
     host: &'h dyn Host,
-    /// The last parts of the paths that the program writes to, or `None` if it could write anywhere.
-    /// Other parts are left out, since two spellings may lead to one folder.
-    written: Option<Vec<String>>,
+    /// The paths that the program writes to, or `None` if it could write anywhere.
+    written: Option<Vec<Vec<String>>>,
     described: Mutex<FxHashMap<Vec<Info>, Option<Info>>>,
 }
 
-fn stem(path: &str) -> String {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or(path).trim_end_matches(".mtd").to_lowercase()
+/// The names in a path, as far as they tell files apart on every system.
+fn names(path: &str) -> Vec<String> {
+    normalize(path).split('/').map(|name| name.trim_end_matches(".mtd").to_lowercase()).collect()
+}
+
+/// Whether one may be the other, or a folder that holds it. Only the last name counts, since two spellings
+/// may lead to one folder.
+fn may_overlap(a: &[String], b: &[String]) -> bool {
+    a.last().is_some_and(|last| b.contains(last)) || b.last().is_some_and(|last| a.contains(last))
 }
 
 impl<'h> Inputs<'h> {
@@ -33,7 +39,7 @@ impl<'h> Inputs<'h> {
                 Op::External(external) if !external.function.as_ref().is_some_and(|function| function.pure) => {
                     Some(None)
                 }
-                _ => node.is("write").then(|| dag.nodes[node.inputs[1]].info.text().map(stem)),
+                _ => node.is("write").then(|| dag.nodes[node.inputs[1]].info.text().map(names)),
             })
         });
         Inputs { written: written.collect(), ..Inputs::unknown(host) }
@@ -42,7 +48,7 @@ impl<'h> Inputs<'h> {
     /// The result of a `read` with these arguments.
     pub fn describe(&self, arguments: &[&Info]) -> Option<Info> {
         let (path, written) = (arguments[0].text()?, self.written.as_ref()?);
-        if path.split('/').any(|part| written.contains(&stem(part))) {
+        if written.iter().any(|written| may_overlap(written, &names(path))) {
             return None;
         }
         let key = arguments.iter().map(|&argument| argument.clone()).collect();
@@ -50,7 +56,7 @@ impl<'h> Inputs<'h> {
     }
 
     fn outline(&self, path: &str, arguments: &[&Info]) -> Option<Info> {
-        let values = arguments.iter().map(|argument| value_of(argument)).collect::<Option<Vec<_>>>()?;
+        let values = known_arguments(arguments)?;
         let outline = formats::outline(path, ops::read_settings(&values).ok()?, &self.host).ok()?;
         let shape = outline.dims.map_or(Shape::UNKNOWN, |(rows, cols)| Shape::exact(rows, cols));
         Some(match outline.data_type {
@@ -60,6 +66,11 @@ impl<'h> Inputs<'h> {
             kind => Info::of_kind(kind),
         })
     }
+}
+
+/// The values of a call's arguments, if all are constants.
+pub fn known_arguments(arguments: &[&Info]) -> Option<Vec<Value>> {
+    arguments.iter().map(|argument| value_of(argument)).collect()
 }
 
 fn value_of(info: &Info) -> Option<Value> {

@@ -145,7 +145,12 @@ impl Walk<'_> {
                 let read = each_block(&header.body).flat_map(|block| &block.dag.nodes).filter_map(Node::variable_read);
                 self.wait_for(read.chain(written_in(&header.body)), Moment::AfterDag, state, &mut block.stalls);
                 let effects = self.effects.of_blocks(&header.body);
-                let turn = turn_for(if effects.any_of(Effects::EVAL) { Effects::EXTERNAL } else { effects });
+                // Workers never wait, so a file that they write must reach the host at once if they may read it.
+                let may_read_its_own_files = effects.any_of(Effects::READS) && effects.any_of(Effects::WRITES);
+                let turn = match may_read_its_own_files || effects.any_of(Effects::EVAL) {
+                    true => Some(Need::Turn(Turn::AfterAll)),
+                    false => turn_for(effects),
+                };
                 self.stall(Moment::AfterDag, turn.filter(|_| state.busy), &mut block.stalls);
                 let was_inside = std::mem::replace(&mut self.in_parfor, true);
                 self.blocks(

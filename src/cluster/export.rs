@@ -1,27 +1,32 @@
-//! A folder that runs on SystemDS: the scripts without `task` markers, their data, and `submit.sh`.
+//! A folder that runs on SystemDS: the scripts in its dialect, their data, and `submit.sh`.
 
-use super::visit::{Part, parts_of_script};
-use super::{Cluster, differences, submit};
+use super::{Cluster, differences, kinds, respelling, submit};
+use crate::analysis::inputs::known_arguments;
 use crate::compiler::Compiler;
+use crate::data::frames::transform;
+use crate::data::{Fault, Scalar, Value, fault};
 use crate::diagnostic::Diagnostic;
-use crate::formats;
-use crate::host::normalize;
+use crate::formats::{self, Portable, Settings};
+use crate::host::{File, normalize};
 use crate::ir::{Dag, Node, Program};
+use crate::ops;
 use crate::resolve::Script;
 use crate::syntax::Problem;
-use crate::syntax::tree::{FunctionBody, Statement, StatementKind};
-use serde::Serialize;
+use crate::syntax::tree::FunctionBody;
+use rustc_hash::FxHashMap;
 
 const MAIN_FILE: &str = "main.dml";
 const SUBMIT_FILE: &str = "submit.sh";
 
 /// Every path stays inside the folder. If there is an error among the diagnostics, there are no files.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub struct Export {
     /// Paths and texts.
     pub files: Vec<(String, String)>,
     /// The host's files that belong beside them. They can be large, so copying them is left to the caller.
     pub data: Vec<String>,
+    /// Further data: what stands in for those of the host's files that SystemDS would misread.
+    pub clean_copies: Vec<File>,
     /// Mostly warnings of what SystemDS does differently.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -29,25 +34,36 @@ pub struct Export {
 struct Exporter<'a> {
     compiler: &'a Compiler<'a>,
     export: Export,
+    /// The arguments with which each file that is in the export was first read.
+    inputs: FxHashMap<String, Option<Settings>>,
     problems: Vec<Problem>,
 }
 
 /// `optimized` has the paths of files as constants, where they can be known.
 pub(crate) fn export(compiler: &Compiler<'_>, optimized: &Program, cluster: &Cluster) -> Export {
-    let mut exporter = Exporter { compiler, export: Export::default(), problems: Vec::new() };
-    compiler.sources.own_scripts().for_each(|script| exporter.script(script));
-    exporter.problems.extend(
-        compiler.checked_main().0.iter().flat_map(|(program, _)| differences::in_program(program, &compiler.sources)),
-    );
-    let uses = |name| {
-        optimized
-            .dags()
-            .flat_map(move |dag| dag.nodes.iter().filter(move |node| node.is(name)).map(move |node| (dag, node)))
-    };
-    let written: Vec<String> =
-        uses("write").filter_map(|(dag, node)| dag.nodes[node.inputs[1]].info.text().map(normalize)).collect();
-    uses("read").for_each(|(dag, node)| exporter.input(dag, node, &written));
-    match submit::script(cluster, &compiler.options.bindings.arguments) {
+    let mut exporter =
+        Exporter { compiler, export: Export::default(), inputs: FxHashMap::default(), problems: Vec::new() };
+    for script in compiler.sources.own_scripts() {
+        exporter.script(script);
+    }
+    let scripts: Vec<String> = exporter.export.files.iter().map(|(path, _)| path.clone()).collect();
+    if let Some((as_written, _)) = compiler.checked_main().0 {
+        exporter.problems.extend(differences::in_program(&as_written, &compiler.sources));
+    }
+    let resolved = crate::resolve::main_program(&compiler.sources, &compiler.options.bindings).0;
+    exporter.problems.extend(kinds::changes_in(&resolved, &compiler.sources));
+
+    let nodes = || optimized.dags().flat_map(|dag| dag.nodes.iter().map(move |node| (dag, node)));
+    let path_written = |(dag, node): (&Dag, &Node)| dag.nodes[node.inputs[1]].info.text().map(normalize);
+    let written: Vec<String> = nodes().filter(|(_, node)| node.is("write")).filter_map(path_written).collect();
+    for (dag, node) in nodes() {
+        if node.is("read") {
+            exporter.input(dag, node, &written);
+        } else if ["transformencode", "transformapply", "transformdecode"].iter().any(|name| node.is(name)) {
+            exporter.specification(dag.nodes[node.inputs[1]].info.text(), node);
+        }
+    }
+    match submit::script(cluster, &scripts, &compiler.options.bindings.arguments) {
         Ok(text) => exporter.export.files.push((SUBMIT_FILE.to_string(), text)),
         Err(fault) => exporter.problems.push(Problem::error(compiler.start(), fault.to_string())),
     }
@@ -85,40 +101,94 @@ impl Exporter<'_> {
             self.problems.push(Problem::error(start, format!("{name} cannot be part of the export")).hint(hint));
         }
         self.problems.extend(differences::in_script(script));
-        self.export.files.push((if is_main { MAIN_FILE.to_string() } else { name.clone() }, without_tasks(script)));
+        self.export
+            .files
+            .push((if is_main { MAIN_FILE.to_string() } else { name.clone() }, respelling::for_systemds(script)));
+    }
+
+    fn warn(&mut self, node: &Node, warning: Fault) {
+        self.problems.push(node.origin.problem(warning).into_warning());
+    }
+
+    fn specification(&mut self, spec: Option<&str>, node: &Node) {
+        let Some(references) = spec.and_then(transform::references) else { return };
+        if self.compiler.sources.in_library(node.origin.outermost()) {
+            return;
+        }
+        if references.by_number && !references.announces_numbers {
+            let warning = fault!("SystemDS takes the numbers in this specification for names of columns, and fails");
+            self.warn(node, warning.hint("add `ids: true`"));
+        } else if references.by_name && references.announces_numbers {
+            let warning = fault!("SystemDS fails on names of columns in a specification with `ids: true`");
+            self.warn(node, warning.hint("use either names without `ids`, or numbers with it"));
+        }
     }
 
     fn input(&mut self, dag: &Dag, read: &Node, written: &[String]) {
-        let warning = |message: String| read.origin.problem(crate::data::Fault::new(message)).into_warning();
         let Some(path) = dag.nodes[read.inputs[0]].info.text().map(normalize) else {
-            let message =
-                "this path is computed during the run, so its file is not exported, and SystemDS may fail to read it";
-            return self.problems.push(warning(message.to_string()));
+            let warning = fault!(
+                "this path is computed during the run, so its file is not exported, and SystemDS may fail to read it"
+            );
+            return self.warn(read, warning);
         };
-        let (host, metadata) = (self.compiler.host, format!("{path}.mtd"));
-        if written.contains(&path) || self.export.data.contains(&path) {
+        if written.contains(&path) {
             return;
         }
         if !stays_inside(&path) {
-            return self.problems.push(warning(format!("{path} is outside the working folder, so it is not exported")));
+            return self.warn(read, fault!("{path} is outside the working folder, so it is not exported"));
         }
-        let parts = files_under(&path, self.compiler);
-        if parts.is_empty() {
-            let missing = warning(format!("{path} is not here: put it beside the script before running it"));
-            self.problems.push(missing.hint(format!("{metadata} must then give its real sizes")));
+        let arguments = known_arguments(&dag.input_infos(read)).and_then(|values| ops::read_settings(&values).ok());
+        match self.inputs.get(&path) {
+            Some(earlier) if *earlier == arguments => {}
+            Some(_) => self
+                .warn(read, fault!("{path} is exported to suit an earlier `read`, whose arguments differ from these")),
+            None => {
+                self.add_input(&path, arguments.as_ref(), read);
+                self.inputs.insert(path, arguments);
+            }
         }
-        let quirk = parts
-            .first()
-            .and_then(|first| host.read_start(first).ok())
-            .and_then(|start| formats::quirk_for_systemds(&start));
-        self.problems.extend(quirk.map(|quirk| warning(format!("SystemDS may misread {path}, which has {quirk}"))));
-        self.export.data.extend(parts);
-        let described = host.read(&metadata).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        if let Some(text) = described
-            .or_else(|| describe(dag, read))
-            .filter(|_| self.export.files.iter().all(|file| file.0 != metadata))
-        {
-            self.export.files.push((metadata, text));
+    }
+
+    fn add_input(&mut self, path: &str, arguments: Option<&Settings>, read: &Node) {
+        let host = &self.compiler.host;
+        let parts = files_under(path, self.compiler);
+        let portable = match arguments {
+            _ if parts.is_empty() => Err(fault!("{path} is not here: put it beside the script before running it")
+                .hint(format!("{path}.mtd must then give its real sizes"))),
+            None => Err(fault!(
+                "SystemDS may misread {path}, which cannot be checked since an argument is computed during the run"
+            )),
+            Some(arguments) => {
+                formats::portable(path, arguments, host).map_err(|fault| fault.within("the file goes unchecked"))
+            }
+        };
+
+        let mut metadata = formats::metadata_for_systemds(path, host);
+        let mut clean_copy = None;
+        match portable {
+            Err(warning) => self.warn(read, warning),
+            Ok(None) => {}
+            Ok(Some(portable)) => {
+                let Portable { metadata: found, clean_copy: copy, warning, value } = portable;
+                metadata = Some(found);
+                clean_copy = copy;
+                if let Some(warning) = warning {
+                    self.warn(read, warning.within(format_args!("SystemDS may misread {path}")));
+                }
+                if let Value::Scalar(Scalar::Text(text)) = value {
+                    self.specification(Some(&text), read);
+                }
+            }
+        }
+
+        self.export.files.extend(metadata.map(|text| (format!("{path}.mtd"), text)));
+        match clean_copy {
+            None => self.export.data.extend(parts),
+            Some(bytes) => {
+                let note = fault!("{path} is exported as a clean copy, since SystemDS would misread it as it is");
+                self.problems.push(read.origin.problem(note).into_note());
+                self.export.clean_copies.push((path.to_string(), bytes.into()));
+            }
         }
     }
 }
@@ -134,45 +204,4 @@ fn files_under(path: &str, compiler: &Compiler<'_>) -> Vec<String> {
             .collect(),
         None => Vec::from_iter(compiler.host.read_start(path).is_ok().then(|| path.to_string())),
     }
-}
-
-/// Metadata for a CSV file that has none. With it, SystemDS plans without a pass over the data.
-fn describe(dag: &Dag, read: &Node) -> Option<String> {
-    let (rows, cols) =
-        read.info.rows().zip(read.info.cols()).filter(|_| dag.nodes[read.inputs[1]].info.text() == Some("csv"))?;
-    let data_type = read.info.kind()?.to_string();
-    Some(format!("{:#}\n", serde_json::json!({ "data_type": data_type, "format": "csv", "rows": rows, "cols": cols })))
-}
-
-/// Lines keep their numbers. A task that is the whole body of a branch or loop leaves its braces to that.
-fn without_tasks(script: &Script) -> String {
-    let (text, parts) = (&script.file.text, parts_of_script(&script.tree));
-    let statements = || parts.iter().filter_map(|part| if let Part::Statement(own) = part { Some(*own) } else { None });
-    let bodies = statements().flat_map(|statement| match &statement.kind {
-        StatementKind::If { arms, otherwise } => arms.iter().map(|arm| &arm.body).chain([otherwise]).collect(),
-        StatementKind::While { body, .. } => vec![body],
-        StatementKind::For(header) => vec![&header.body],
-        _ => Vec::new(),
-    });
-    let whole_bodies: rustc_hash::FxHashSet<_> =
-        bodies.filter(|body| body.len() == 1).map(|body| body[0].span).collect();
-
-    let (tokens, mut cuts) = (crate::syntax::token_spans(script.id, text), Vec::new());
-    for Statement { span, .. } in statements().filter(|own| matches!(own.kind, StatementKind::Task { .. })) {
-        let [first, end] =
-            [span.start, span.end].map(|offset| tokens.partition_point(|token| token.start < offset as usize));
-        let is_bare_body = whole_bodies.contains(span) && &text[tokens[first - 1].clone()] != "{";
-        let semicolons = tokens[end..].iter().take_while(|token| &text[(*token).clone()] == ";").count();
-        cuts.extend(&tokens[first..first + if is_bare_body { 2 } else { 3 }]);
-        cuts.extend(&tokens[end - usize::from(!is_bare_body)..end + semicolons]);
-    }
-    crate::sorting::sort_by_key(&mut cuts, |cut| cut.start);
-    let (mut plain, mut copied) = (String::new(), 0);
-    for cut in cuts {
-        plain += &text[copied..cut.start];
-        // So that what stood on either side stays apart.
-        plain.extend(plain.ends_with(|last: char| !last.is_whitespace()).then_some(' '));
-        copied = text.len() - text[cut.end..].trim_start_matches(' ').len();
-    }
-    plain + &text[copied..]
 }

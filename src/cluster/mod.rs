@@ -5,8 +5,10 @@
 mod checkpoints;
 mod differences;
 mod export;
+mod kinds;
 mod loops;
 mod placement;
+mod respelling;
 mod submit;
 mod visit;
 

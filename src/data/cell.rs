@@ -74,6 +74,28 @@ impl CellType {
         }
     }
 
+    /// Whether a column of this type would lose more of the cell than the last digits of a fraction.
+    pub fn cuts(self, cell: &Cell) -> bool {
+        let is_whole_text = |text: &str| text.trim().parse::<i64>().is_ok();
+        match (self, cell, cell_number(cell)) {
+            (CellType::Int64, Some(Scalar::Integer(_)), _) => false,
+            (CellType::Int64, Some(Scalar::Text(text)), _) if is_whole_text(text) => false,
+            (CellType::Float32, _, Ok(number)) => number.is_finite() && number != 0.0 && !(number as f32).is_normal(),
+            (_, _, Ok(number)) => !number.is_nan() && !self.holds(number),
+            (_, _, Err(_)) => false,
+        }
+    }
+
+    /// `admit`, which refuses a cell that it would cut.
+    pub fn admit_whole(self, cell: &Cell) -> Result<Cell> {
+        match cell {
+            Some(scalar) if !self.is_textual() && self.cuts(cell) => {
+                Err(fault!("{} does not fit the type {}", scalar.literal(), self.name()))
+            }
+            _ => self.admit(cell),
+        }
+    }
+
     /// The narrowest type of numbers, from this one up, that holds them all.
     pub fn widened_for(self, numbers: impl Iterator<Item = f64> + Clone) -> CellType {
         let narrow = [CellType::Boolean, CellType::Int32, CellType::Int64, CellType::Float32].into_iter();
@@ -117,10 +139,20 @@ pub fn cell_text(scalar: &Scalar) -> Arc<String> {
 /// A cell as a number: NaN when it is missing, and 1 or 0 for the text of a boolean.
 pub fn cell_number(cell: &Cell) -> Result<f64> {
     let Some(Scalar::Text(text)) = cell else { return cell.as_ref().map_or(Ok(f64::NAN), Scalar::to_double) };
+    text_number(text)
+}
+
+/// `cell_number`, of a cell that is text.
+pub fn text_number(text: &str) -> Result<f64> {
     double::parse(text).map(Ok).unwrap_or_else(|| match text.trim().to_lowercase().as_str() {
         "" => Ok(f64::NAN),
         "true" | "t" => Ok(1.0),
         "false" | "f" => Ok(0.0),
-        _ => Err(fault!("{text:?} is not a number")),
+        _ => {
+            let has_a_decimal_comma = text.contains(',') && double::parse(&text.replace(['.', ','], "")).is_some();
+            let hint =
+                has_a_decimal_comma.then(|| "if that is a decimal comma, pass `dec=\",\"` to `read`".to_string());
+            Err(fault!("{text:?} is not a number").maybe_hint(hint))
+        }
     })
 }

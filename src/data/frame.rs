@@ -2,7 +2,8 @@
 
 use super::kernels::chunks;
 use super::{
-    Cell, CellType, Column, Dense, Fault, Matrix, Region, Result, Scalar, cell_number, cell_text, ensure, reserved,
+    Cell, CellType, Cells, Column, Dense, Fault, Matrix, Region, Result, Scalar, cell_number, cell_text, ensure,
+    reserved,
 };
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(rows: usize, columns: Vec<Column>) -> Frame {
-        assert!(columns.iter().all(|column| column.cells.len() == rows));
+        assert!(columns.iter().all(|column| column.cells.count() == rows));
         Frame { rows, columns }
     }
 
@@ -88,8 +89,8 @@ impl Frame {
         &self.columns
     }
 
-    pub fn get(&self, row: usize, col: usize) -> &Cell {
-        &self.columns[col].cells[row]
+    pub fn get(&self, row: usize, col: usize) -> Cell {
+        self.columns[col].cells.get(row)
     }
 
     pub fn text(&self, row: usize, col: usize) -> Option<Arc<String>> {
@@ -112,16 +113,17 @@ impl Frame {
     /// Converts the cell to the column's type.
     pub fn set(&mut self, row: usize, col: usize, cell: &Cell) -> Result<()> {
         let cell = self.columns[col].admit(cell).map_err(|fault| self.placed(col, fault))?;
-        Arc::make_mut(&mut self.columns[col].cells)[row] = cell;
+        self.columns[col].cells.make_mut()?[row] = cell;
         Ok(())
     }
 
-    pub fn slice(&self, region: &Region) -> Frame {
+    pub fn slice(&self, region: &Region) -> Result<Frame> {
         let column = |column: &Column| match region.rows.len() == self.rows {
-            true => column.clone(),
-            false => column.with_cells(column.cells[region.rows.clone()].to_vec()),
+            true => Ok(column.clone()),
+            false => column.picked(region.rows.clone().map(Some)),
         };
-        Frame::new(region.rows.len(), self.columns[region.cols.clone()].iter().map(column).collect())
+        let columns = self.columns[region.cols.clone()].iter().map(column).collect::<Result<_>>()?;
+        Ok(Frame::new(region.rows.len(), columns))
     }
 
     /// `patch(row, col)` counts from the region's corner.
@@ -134,9 +136,9 @@ impl Frame {
         Ok(())
     }
 
-    pub fn keep_rows(&self, rows: &[usize]) -> Frame {
-        let column = |column: &Column| column.with_cells(rows.iter().map(|&row| column.cells[row].clone()).collect());
-        Frame::new(rows.len(), self.columns.iter().map(column).collect())
+    pub fn keep_rows(&self, rows: &[usize]) -> Result<Frame> {
+        let column = |column: &Column| column.picked(rows.iter().copied().map(Some));
+        Ok(Frame::new(rows.len(), self.columns.iter().map(column).collect::<Result<_>>()?))
     }
 
     pub fn keep_columns(&self, cols: &[usize]) -> Frame {
@@ -172,16 +174,14 @@ impl Frame {
                     .clone()
                     .filter(|piece| piece.cell_type < CellType::Float32)
                     .flat_map(|piece| piece.cells.iter());
-                cell_type = cell_type.widened_for(whole.filter_map(|cell| cell_number(cell).ok()));
+                cell_type = cell_type.widened_for(whole.filter_map(|cell| cell_number(&cell).ok()));
             }
             let is_inferred = !cell_type.is_textual() && pieces.clone().any(|piece| piece.is_inferred);
-            let mut cells = reserved(rows as u64)?;
-            for piece in pieces {
-                match piece.cell_type == cell_type {
-                    true => cells.extend_from_slice(&piece.cells),
-                    false => cells.extend_from_slice(&piece.converted(cell_type)?.cells),
-                }
-            }
+            let cells_of = |piece: &Column| match piece.cell_type == cell_type {
+                true => Ok(piece.cells.clone()),
+                false => piece.converted(cell_type).map(|converted| converted.cells),
+            };
+            let cells = Cells::joined(&pieces.map(cells_of).collect::<Result<Vec<_>>>()?)?;
             Ok(Column { cell_type, is_inferred, ..first.with_cells(cells) })
         };
         Ok(Frame::new(rows, parts[0].columns.iter().enumerate().map(column).collect::<Result<_>>()?))

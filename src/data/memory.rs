@@ -70,11 +70,34 @@ pub fn reserved<T>(length: u64) -> Result<Vec<T>> {
 #[inline]
 pub fn grow<T>(items: &mut Vec<T>, added: usize) -> Result<()> {
     if added > items.capacity() - items.len() {
-        let added = added.max(items.len() / 4).max(16);
+        let added = growth(items.len(), added);
         let size = added as u64 * size_of::<T>() as u64;
         require(size)?;
         items.try_reserve_exact(added).map_err(|_| exhausted(size))?;
     }
+    Ok(())
+}
+
+/// `grow`, for a string.
+#[inline]
+pub fn grow_text(text: &mut String, added: usize) -> Result<()> {
+    if added > text.capacity() - text.len() {
+        let added = growth(text.len(), added);
+        require(added as u64)?;
+        text.try_reserve_exact(added).map_err(|_| exhausted(added as u64))?;
+    }
+    Ok(())
+}
+
+fn growth(length: usize, needed: usize) -> usize {
+    needed.max(length / 4).max(16)
+}
+
+/// `Vec::push`, within the limit.
+#[inline]
+pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    grow(items, 1)?;
+    items.push(item);
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use super::Settings;
 use super::lines::{self, at_line};
 use crate::data::text::double;
-use crate::data::{Frame, Matrix, Result, Sparse, ensure, fault};
+use crate::data::{Frame, Matrix, Result, Sparse, ensure, fault, memory};
 use std::fmt::Write;
 
 /// The row numbers under which a frame's column notes are kept.
@@ -27,8 +27,19 @@ pub fn split(line: &str) -> Result<[&str; 3]> {
     })
 }
 
+/// Whether a file of cells could start so.
+pub fn may_start(bytes: &[u8]) -> bool {
+    let start = super::decoding::ascii_start(bytes);
+    let is_index = |field: &&str| field.parse::<i64>().is_ok();
+    lines::numbered(&start)
+        .next()
+        .is_none_or(|(_, line)| split(line).is_ok_and(|fields| fields[..2].iter().all(is_index)))
+}
+
 /// Refuses a cell that is given twice with different values: either could be meant.
 pub fn assemble(rows: usize, cols: usize, mut entries: Vec<(usize, usize, f64)>) -> Result<Matrix> {
+    // The sort takes this much beside them.
+    memory::require(size_of_val(&entries[..]) as u64 / 2)?;
     entries.sort_by_key(|entry| (entry.0, entry.1));
     let clashes = |pair: &&[(usize, usize, f64)]| {
         (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1) && pair[0].2.total_cmp(&pair[1].2).is_ne()
@@ -45,8 +56,11 @@ pub fn read_matrix(text: &str, settings: &Settings) -> Result<Matrix> {
         let [row, col, value] = split(line)?;
         Ok((lines::position(row, "row", rows)?, lines::position(col, "column", cols)?, lines::number(value)?))
     };
-    let entries = lines::numbered(text).filter(|(_, line)| *line != "0 0 0");
-    assemble(rows, cols, entries.map(|(number, line)| entry(line).map_err(at_line(number))).collect::<Result<_>>()?)
+    let mut entries = Vec::new();
+    for (number, line) in lines::numbered(text).filter(|(_, line)| *line != "0 0 0") {
+        memory::push(&mut entries, entry(line).map_err(at_line(number))?)?;
+    }
+    assemble(rows, cols, entries)
 }
 
 pub fn read_frame(text: &str, settings: &Settings) -> Result<Frame> {
@@ -61,12 +75,16 @@ pub fn read_frame(text: &str, settings: &Settings) -> Result<Frame> {
         match row {
             IMPUTED_ROW => notes[col].imputed = (value != "null").then(|| value.to_string().into()),
             DISTINCT_ROW => notes[col].distinct = value.parse().ok(),
-            _ => frame.set(lines::position(row, "row", rows)?, col, &Some(value.into()))?,
+            _ => {
+                memory::require(value.len() as u64)?;
+                let cell = types[col].admit_whole(&Some(value.into()))?;
+                frame.set(lines::position(row, "row", rows)?, col, &cell)?;
+            }
         }
         Ok(())
     };
     lines::numbered(text).try_for_each(|(number, line)| store(line).map_err(at_line(number)))?;
-    frame.map_columns(|col, column| Ok(crate::data::Column { notes: notes[col].clone(), ..column.clone() }))
+    frame.map_columns(|col, column| Ok(crate::data::Column { notes: notes[col].clone(), ..column.packed()? }))
 }
 
 pub fn write_entries(matrix: &Matrix, out: &mut String) {

@@ -1,9 +1,9 @@
 //! LIBSVM files: `label index:value ...` on each line. In the matrix, the label is the last column.
 
 use super::lines::{self, at_line};
-use super::{Settings, cells};
+use super::{Remarks, Settings, cells};
 use crate::data::text::double::shortest;
-use crate::data::{MAX_DIMENSION, Matrix, Result, ensure, fault};
+use crate::data::{MAX_DIMENSION, Matrix, Result, ensure, fault, memory};
 use std::fmt::Write;
 
 pub fn separators(settings: &Settings) -> Result<(String, String)> {
@@ -12,37 +12,86 @@ pub fn separators(settings: &Settings) -> Result<(String, String)> {
     Ok((between, within))
 }
 
-pub fn read(text: &str, settings: &Settings) -> Result<Matrix> {
-    let ((between, within), stated) = (separators(settings)?, settings.count("cols")?);
-    let (mut entries, mut labels) = (Vec::new(), Vec::new());
-    let mut read_line = |line: &str| {
+/// In the `.mtd` files that SystemDS writes, and signs, `cols` counts the label too. Anywhere else it does not.
+pub fn may_count_the_label(settings: &Settings) -> bool {
+    ["author", "created", "nnz"].iter().all(|key| settings.has(key))
+}
+
+#[derive(Default)]
+struct Contents {
+    labels: Vec<f64>,
+    /// With each feature's index as written.
+    entries: Vec<(usize, usize, f64)>,
+    /// The greatest index, and the first line that has it.
+    greatest: (usize, usize),
+    counts_from_zero: bool,
+    has_queries: bool,
+}
+
+impl Contents {
+    fn add_line(&mut self, line: &str, number: usize, between: &str, within: &str) -> Result<()> {
         // SystemDS writes commas unless it is told otherwise.
-        let mut fields = line
-            .split(&between)
-            .flat_map(|part| part.split(','))
-            .flat_map(str::split_whitespace)
-            .take_while(|field| !field.starts_with('#'));
+        let uncommented = line.split('#').next().unwrap_or(line);
+        let mut fields = uncommented.split(between).flat_map(|part| part.split(',')).flat_map(str::split_whitespace);
         let Some(label) = fields.next() else { return Ok(()) };
         let label = lines::number(label)
             .map_err(|fault| fault.hint("a line starts with its label; `sep=` names what follows it"))?;
+
         for field in fields {
-            let malformed = || {
+            let (index, value) = field.split_once(within).ok_or_else(|| {
                 fault!("expected `index{within}value`, found {}", lines::shown(field))
-                    .hint("`indSep=` names the sign between them")
+                    .hint("a line has one label; `indSep=` names the sign between an index and its value")
+            })?;
+            if index.eq_ignore_ascii_case("qid") {
+                self.has_queries = true;
+                continue;
+            }
+            let index = match index.parse::<usize>() {
+                Ok(0) => 0,
+                _ => lines::position(index, "feature", MAX_DIMENSION - 2)? + 1,
             };
-            let (index, value) = field.split_once(&within).ok_or_else(malformed)?;
-            entries.push((
-                labels.len(),
-                lines::position(index, "feature", stated.unwrap_or(MAX_DIMENSION - 1))?,
-                lines::number(value)?,
-            ));
+            self.counts_from_zero |= index == 0;
+            if index > self.greatest.0 {
+                self.greatest = (index, number);
+            }
+            memory::push(&mut self.entries, (self.labels.len(), index, lines::number(value)?))?;
         }
-        labels.push(label);
-        Ok(())
+        memory::push(&mut self.labels, label)
+    }
+}
+
+pub fn read(text: &str, settings: &Settings, remarks: &mut Remarks) -> Result<Matrix> {
+    let (between, within) = separators(settings)?;
+    let mut contents = Contents::default();
+    for (number, line) in lines::numbered(text) {
+        contents.add_line(line, number, &between, &within).map_err(at_line(number))?;
+    }
+    let Contents { labels, mut entries, greatest: (greatest, its_line), counts_from_zero, has_queries } = contents;
+    ensure!(!labels.is_empty() || settings.count("rows")? == Some(0), "the file is empty");
+    if counts_from_zero {
+        remarks.notes.push(fault!("its features are counted from 0, so feature 0 is column 1"));
+    }
+    if has_queries {
+        remarks.notes.push(fault!("`qid` is no feature, and is left out"));
+    }
+
+    let needed = greatest + usize::from(counts_from_zero);
+    let stated = settings.count("cols")?;
+    let features = match stated {
+        None => needed,
+        Some(cols) if cols > needed && may_count_the_label(settings) => cols - 1,
+        Some(cols) if cols >= needed => cols,
+        Some(cols) => {
+            let fault = fault!("line {its_line}: feature {greatest} is past the {cols} that `cols` allows");
+            return Err(fault.hint("`cols` counts the features, without the label"));
+        }
     };
-    lines::numbered(text).try_for_each(|(number, line)| read_line(line).map_err(at_line(number)))?;
-    let features = stated.unwrap_or_else(|| entries.iter().map(|entry| entry.1 + 1).max().unwrap_or(0));
-    settings.check_dimensions(labels.len(), features)?;
+    settings.check_dimensions(labels.len(), stated.unwrap_or(features))?;
+
+    for entry in &mut entries {
+        entry.1 -= usize::from(!counts_from_zero);
+    }
+    memory::grow(&mut entries, labels.len())?;
     entries.extend(labels.iter().enumerate().map(|(row, &label)| (row, features, label)));
     cells::assemble(labels.len(), features + 1, entries)
 }

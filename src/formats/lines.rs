@@ -3,28 +3,24 @@
 use crate::data::text::double;
 use crate::data::{Fault, Result, fault};
 
-pub fn text(bytes: &[u8]) -> Result<&str> {
-    let text = str::from_utf8(bytes).map_err(|error| {
-        let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
-        fault!("line {line} is not UTF-8 text").hint("save the file as UTF-8, or name its real `format`")
-    })?;
-    Ok(text.trim_start_matches('\u{feff}'))
-}
-
 /// The first line, and what follows its `\n`, `\r\n` or `\r`.
 pub fn split_line(text: &str) -> (&str, &str) {
     let (line, rest) = text.split_at(memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len()));
     (line, rest.strip_prefix("\r\n").or(rest.get(1..)).unwrap_or(""))
 }
 
-/// Each line that is not blank, trimmed, with its number.
-pub fn numbered(mut text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    let lines = std::iter::from_fn(move || {
+/// Each line, whatever its ending.
+pub fn each(mut text: &str) -> impl Iterator<Item = &str> + Clone {
+    std::iter::from_fn(move || {
         let line;
         (line, text) = Some(text).filter(|text| !text.is_empty()).map(split_line)?;
-        Some(line.trim())
-    });
-    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
+        Some(line)
+    })
+}
+
+/// Each line that is not blank, trimmed, with its number.
+pub fn numbered(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    (1..).zip(each(text).map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
 pub fn at_line(line: usize) -> impl Fn(Fault) -> Fault {
@@ -38,7 +34,9 @@ pub fn shown(text: &str) -> String {
 }
 
 pub fn number(field: &str) -> Result<f64> {
-    double::parse(field).ok_or_else(|| fault!("{} is not a number", shown(field)))
+    // Fortran writes the exponent of a double with a D.
+    let with_usual_exponent = || double::parse(&field.replace(['D', 'd'], "e"));
+    double::parse(field).or_else(with_usual_exponent).ok_or_else(|| fault!("{} is not a number", shown(field)))
 }
 
 /// A row or column number from 1 to `limit`, as a position from 0.

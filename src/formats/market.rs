@@ -1,19 +1,20 @@
-//! Matrix Market files: coordinate or array, general or symmetric.
+//! Matrix Market files: coordinate or array, general or symmetric, with any type of field.
 
-use super::cells;
 use super::lines::{self, at_line};
-use crate::data::{MAX_DIMENSION, Matrix, Result, ensure, fault};
+use super::{Settings, cells, decoding};
+use crate::data::{MAX_DIMENSION, Matrix, Result, ensure, fault, memory};
+use smallvec::SmallVec;
 
 const BANNER: &str = "%%matrixmarket";
 
 pub fn has_banner(bytes: &[u8]) -> bool {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(64)]).to_lowercase();
-    start.trim_start_matches('\u{feff}').trim_start().starts_with(BANNER)
+    decoding::ascii_start(bytes).to_lowercase().trim_start().starts_with(BANNER)
 }
 
 struct Header {
     coordinate: bool,
-    pattern: bool,
+    /// How many numbers make a value: none in a pattern, and two in a complex file.
+    parts_of_a_value: usize,
     /// The factor by which an entry is copied across the diagonal, if it is.
     mirror: Option<f64>,
     rows: usize,
@@ -33,13 +34,15 @@ fn header(text: &str) -> Result<Header> {
         return Err(fault!("the first line is not like `%%MatrixMarket matrix coordinate real general`")
             .hint("pass the file's real `format`"));
     };
-    ensure!(
-        matches!(field, "real" | "double" | "integer" | "pattern"),
-        "{field} Matrix Market files are not supported"
-    );
+    let parts_of_a_value = match field {
+        "pattern" if layout == "coordinate" => 0,
+        "real" | "double" | "integer" | "unsigned-integer" => 1,
+        "complex" => 2,
+        _ => return Err(fault!("line 1: {field:?} is no type of field for a Matrix Market {layout}")),
+    };
     let mirror = match symmetry {
         "general" => None,
-        "symmetric" => Some(1.0),
+        "symmetric" | "hermitian" => Some(1.0),
         "skew-symmetric" => Some(-1.0),
         _ => return Err(fault!("{symmetry} Matrix Market files are not supported")),
     };
@@ -56,7 +59,7 @@ fn header(text: &str) -> Result<Header> {
         };
     ensure!(rows.max(cols) <= MAX_DIMENSION as u64, "line {number}: a dimension may be at most {MAX_DIMENSION}");
     ensure!(mirror.is_none() || rows == cols, "line {number}: a symmetric matrix must be square");
-    Ok(Header { coordinate, pattern: field == "pattern", mirror, rows: rows as usize, cols: cols as usize, entries })
+    Ok(Header { coordinate, parts_of_a_value, mirror, rows: rows as usize, cols: cols as usize, entries })
 }
 
 /// Rows, columns and about how many non-zeros.
@@ -64,8 +67,9 @@ pub fn outline(text: &str) -> Result<(usize, usize, u64)> {
     header(text).map(|header| (header.rows, header.cols, header.entries * if header.mirror.is_some() { 2 } else { 1 }))
 }
 
-pub fn read(text: &str) -> Result<Matrix> {
-    let Header { coordinate, pattern, mirror, rows, cols, entries: stated } = header(text)?;
+pub fn read(text: &str, settings: &Settings) -> Result<Matrix> {
+    let Header { coordinate, parts_of_a_value, mirror, rows, cols, entries: stated } = header(text)?;
+    settings.check_dimensions(rows, cols)?;
     // For a matrix of zeros, SystemDS announces no entry and writes this one.
     if stated == 0 && data_lines(text).skip(1).all(|(_, line)| matches!(line, "1 1 0" | "0 0 0")) {
         return Matrix::zeros(rows, cols);
@@ -76,22 +80,37 @@ pub fn read(text: &str) -> Result<Matrix> {
     let first_row = |col: usize| mirror.map_or(0, |sign| col + usize::from(sign < 0.0));
     let mut places = (0..cols).flat_map(|col| (first_row(col)..rows).map(move |row| (row, col)));
     let mut entry = |line: &str| {
-        let fields: Vec<&str> = line.split_whitespace().take(4).collect();
-        let place = |row, col| Result::Ok((lines::position(row, "row", rows)?, lines::position(col, "column", cols)?));
-        match fields[..] {
-            [row, col] if coordinate && pattern => Ok((place(row, col)?, 1.0)),
-            [row, col, value] if coordinate && !pattern => Ok((place(row, col)?, lines::number(value)?)),
-            [value] if !coordinate => Ok((places.next().expect("the count was checked"), lines::number(value)?)),
-            _ => Err(fault!("{} has the wrong number of fields for this kind of file", lines::shown(line))),
-        }
+        let fields: SmallVec<[&str; 5]> = line.split_whitespace().take(5).collect();
+        let indices = if coordinate { 2 } else { 0 };
+        ensure!(
+            fields.len() == indices + parts_of_a_value,
+            "{} has the wrong number of fields for this kind of file",
+            lines::shown(line)
+        );
+        let place = match fields[..indices] {
+            [row, col] => (lines::position(row, "row", rows)?, lines::position(col, "column", cols)?),
+            _ => places.next().expect("the count was checked"),
+        };
+        Ok((place, value_of(&fields[indices..])?))
     };
     let mut entries = Vec::new();
     for (number, line) in data_lines(text).skip(1) {
         let ((row, col), value) = entry(line).map_err(at_line(number))?;
+        memory::grow(&mut entries, 2)?;
         entries.push((row, col, value));
         entries.extend(mirror.filter(|_| row != col).map(|sign| (col, row, sign * value)));
     }
     cells::assemble(rows, cols, entries)
+}
+
+fn value_of(parts: &[&str]) -> Result<f64> {
+    if let [_, imaginary] = parts {
+        ensure!(
+            lines::number(imaginary)? == 0.0,
+            "the imaginary part is {imaginary}, but a matrix holds only real numbers"
+        );
+    }
+    parts.first().map_or(Ok(1.0), |real| lines::number(real))
 }
 
 pub fn write(matrix: &Matrix) -> String {

@@ -1,31 +1,16 @@
-//! Finds a value's files and picks their reader.
+//! Picks the reader for a value's files.
 
-use super::csv::Table;
-use super::{DataType, Format, Settings, binary, cells, libsvm, lines, market};
-use crate::data::{Fault, Kind, List, Matrix, Result, Scalar, ScalarType, Value, ensure, fault};
-use crate::host::{Bytes, Host};
-use std::borrow::Cow;
-use std::io;
+use super::csv::{Dialect, Purpose, Table};
+use super::parts::{self, Files, Text};
+use super::{DataType, Format, Remarks, Settings, binary, cells, libsvm, lines, market, metadata};
+use crate::data::{Kind, List, Matrix, Result, Scalar, ScalarType, Value, ensure, fault};
+use crate::host::{Bytes, local_path};
+use std::sync::Arc;
 
-/// A larger CSV file is not scanned just to learn its size before the run.
+/// A larger file is not scanned just to learn its size before the run. Text shrinks to about this share in a .gz file.
 const MAX_OUTLINED_BYTES: usize = 32 << 20;
+const COMPRESSION: usize = 8;
 const MAX_LIST_DEPTH: usize = 20;
-
-/// The reading half of a `Host`.
-pub trait Files {
-    fn read(&self, path: &str) -> io::Result<Bytes>;
-    fn list(&self, path: &str) -> Option<Vec<String>>;
-}
-
-impl Files for &dyn Host {
-    fn read(&self, path: &str) -> io::Result<Bytes> {
-        Host::read(*self, path)
-    }
-
-    fn list(&self, path: &str) -> Option<Vec<String>> {
-        Host::list(*self, path)
-    }
-}
 
 /// What can be told of a file without reading its values.
 pub struct Outline {
@@ -35,147 +20,211 @@ pub struct Outline {
     pub nonzeros: Option<u64>,
 }
 
-fn described(path: &str, mut settings: Settings, files: &dyn Files) -> Result<Settings> {
-    match files.read(&format!("{path}.mtd")) {
-        Ok(bytes) => settings.complete_from(&bytes).map_err(|fault| fault.within("in its .mtd file"))?,
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
-        Err(error) => return Err(fault!("its .mtd file: {error}")),
+pub struct Reading {
+    pub value: Value,
+    pub remarks: Remarks,
+    /// The arguments, completed from the `.mtd` file and then from the file itself.
+    pub(super) settings: Settings,
+}
+
+/// The arguments, completed from the `.mtd` file.
+pub(super) fn described(
+    path: &str,
+    mut arguments: Settings,
+    files: &dyn Files,
+    remarks: &mut Remarks,
+) -> Result<Settings> {
+    let mut metadata = metadata::read(path, files, remarks)?;
+    if arguments.has("cols") {
+        // The signature only says how to take the `cols` beside it.
+        metadata.remove("author");
     }
-    Ok(settings)
+    arguments.complete_from(&metadata);
+    Ok(arguments)
 }
 
-/// The names in a folder that SystemDS wrote, in order, without its markers and checksums.
-fn members(path: &str, files: &dyn Files) -> Option<Vec<String>> {
-    let mut names = files.list(path)?;
-    names.retain(|name| !name.starts_with(['.', '_']) && !name.ends_with(".mtd"));
-    crate::sorting::sort(&mut names);
-    Some(names)
-}
-
-/// One file, or the parts into which SystemDS cuts a large one.
-fn parts(path: &str, files: &dyn Files) -> Result<Vec<Bytes>> {
-    let paths = members(path, files)
-        .map_or(vec![path.to_string()], |names| names.iter().map(|name| format!("{path}/{name}")).collect());
-    let explain = |error: io::Error| {
-        if error.kind() == io::ErrorKind::NotFound { fault!("there is no such file") } else { fault!("{error}") }
-    };
-    paths.iter().map(|path| files.read(path).map_err(explain)).collect()
-}
-
-fn joined(parts: &[Bytes]) -> Result<Cow<'_, str>> {
-    match parts {
-        [only] => lines::text(only).map(Cow::from),
-        _ => {
-            let ended = |text: &str| {
-                if text.is_empty() || text.ends_with('\n') { text.to_string() } else { format!("{text}\n") }
-            };
-            parts.iter().map(|part| lines::text(part).map(ended)).collect::<Result<String>>().map(Cow::from)
-        }
+fn format_by_name(path: &str) -> Option<Format> {
+    match path.to_lowercase().trim_end_matches(".gz").rsplit_once('.')?.1 {
+        "csv" | "tsv" => Some(Format::Csv),
+        "libsvm" | "svm" => Some(Format::Libsvm),
+        _ => None,
     }
 }
 
-fn format_of(settings: &Settings, parts: &[Bytes]) -> Result<Format> {
-    match settings.format()? {
-        None | Some(Format::Cells) if parts.first().is_some_and(|part| market::has_banner(part)) => {
-            Ok(Format::MatrixMarket)
+fn format_of(path: &str, settings: &Settings, parts: &[Bytes]) -> Result<Format> {
+    let first = parts.first().map_or(&[][..], |part| part);
+    match (settings.format()?, format_by_name(path)) {
+        (None | Some(Format::Cells), _) if market::has_banner(first) => Ok(Format::MatrixMarket),
+        (Some(format), _) => Ok(format),
+        (None, Some(Format::Libsvm)) => Ok(Format::Libsvm),
+        // Given the dimensions, SystemDS expects cells under any name.
+        (None, by_name) if settings.count("rows")?.is_some() && (by_name.is_none() || cells::may_start(first)) => {
+            Ok(Format::Cells)
         }
-        Some(format) => Ok(format),
-        None if settings.count("rows")?.is_some() => Ok(Format::Cells),
-        None => Err(fault!("its format is not known")
-            .hint("pass `format=\"csv\"` or another format, or keep a .mtd file beside it")),
+        (None, by_name) => by_name.ok_or_else(|| {
+            fault!("its format is not known")
+                .hint("pass `format=\"csv\"` or another format, or keep a .mtd file beside it")
+        }),
     }
 }
 
 pub fn outline(path: &str, arguments: Settings, files: &dyn Files) -> Result<Outline> {
-    let settings = described(path, arguments, files)?;
-    let data_type = settings.data_type()?.unwrap_or(Kind::Matrix);
-    let (mut dims, mut nonzeros) =
-        (settings.count("rows")?.zip(settings.count("cols")?), settings.number("nnz")?.map(|count| count as u64));
-    if settings.format()? == Some(Format::Libsvm) {
-        dims = dims.map(|(rows, features)| (rows, features + 1));
-    } else if dims.is_none() && matches!(data_type, Kind::Matrix | Kind::Frame) {
-        let parts = parts(path, files)?;
-        match format_of(&settings, &parts)? {
-            Format::MatrixMarket => {
-                (dims, nonzeros) =
-                    market::outline(&joined(&parts)?).map(|(rows, cols, count)| (Some((rows, cols)), Some(count)))?
-            }
-            Format::Csv if parts.iter().map(|part| part.len()).sum::<usize>() <= MAX_OUTLINED_BYTES => {
-                dims = Table::new(&joined(&parts)?, &settings)?.plausible_dims();
-            }
-            _ => {}
-        }
+    let path = local_path(path);
+    let settings = described(path, arguments, files, &mut Remarks::default())?;
+    let mut outline = Outline {
+        data_type: settings.data_type()?.unwrap_or(Kind::Matrix),
+        dims: settings.count("rows")?.zip(settings.count("cols")?),
+        nonzeros: settings.number("nnz")?.map(|count| count as u64),
+    };
+    if settings.format()?.or(format_by_name(path)) == Some(Format::Libsvm) {
+        outline.dims = outline.dims.filter(|_| !libsvm::may_count_the_label(&settings));
+        outline.dims = outline.dims.map(|(rows, features)| (rows, features + 1));
+        return Ok(outline);
     }
-    Ok(Outline { data_type, dims, nonzeros })
+    if outline.dims.is_some() || !matches!(outline.data_type, Kind::Matrix | Kind::Frame) {
+        return Ok(outline);
+    }
+
+    let stored = parts::find(path, files)?;
+    let size_of =
+        |part: &parts::Part| part.bytes.len().saturating_mul(if part.is_compressed() { COMPRESSION } else { 1 });
+    let is_small = stored.iter().map(size_of).fold(0, usize::saturating_add) <= MAX_OUTLINED_BYTES;
+    if !is_small && stored.iter().any(parts::Part::is_compressed) {
+        return Ok(outline);
+    }
+    let parts = parts::inflated(&stored)?;
+    match format_of(path, &settings, &parts)? {
+        Format::MatrixMarket => {
+            let (rows, cols, nonzeros) = market::outline(&parts::joined(&parts)?.text)?;
+            outline.dims = Some((rows, cols));
+            outline.nonzeros = Some(nonzeros);
+        }
+        Format::Csv if is_small => {
+            let purpose = if outline.data_type == Kind::Frame { Purpose::Frame } else { Purpose::Matrix };
+            outline.dims = Table::new(&parts::joined(&parts)?, &settings, purpose)?.plausible_dims();
+        }
+        _ => {}
+    }
+    Ok(outline)
 }
 
-/// The value, and warnings about it.
-pub fn read(path: &str, arguments: Settings, files: &dyn Files) -> Result<(Value, Vec<Fault>)> {
-    let mut warnings = Vec::new();
-    let value = read_value(path, arguments, files, &mut warnings, 0)
-        .map_err(|fault| fault.within(format_args!("cannot read {path}")))?;
-    Ok((value, warnings.into_iter().map(|warning| warning.within(path)).collect()))
+/// How a table is written, whatever its name. `arguments` are those of a `read`, and overrule what would be found.
+pub fn dialect(path: &str, arguments: Settings, files: &dyn Files) -> Result<Dialect> {
+    let work_out = || {
+        arguments.check_types()?;
+        let settings = described(path, arguments, files, &mut Remarks::default())?;
+        let parts = parts::inflated(&parts::find(path, files)?)?;
+        Table::new(&parts::joined(&parts)?, &settings, Purpose::Preview)?.dialect()
+    };
+    work_out().map_err(|fault| fault.within(format_args!("cannot read {path}")))
 }
 
-fn read_value(
-    path: &str,
-    arguments: Settings,
-    files: &dyn Files,
-    warnings: &mut Vec<Fault>,
-    depth: usize,
+pub fn read(path: &str, arguments: Settings, files: &dyn Files) -> Result<Reading> {
+    read_at_depth(local_path(path), arguments, files, 0)
+        .map_err(|fault| fault.within(format_args!("cannot read {path}")))
+}
+
+fn read_at_depth(path: &str, arguments: Settings, files: &dyn Files, depth: usize) -> Result<Reading> {
+    let mut remarks = Remarks::default();
+    let mut settings = described(path, arguments, files, &mut remarks)?;
+    let value = match settings.data_type()?.unwrap_or(Kind::Matrix) {
+        Kind::List => read_list(path, &settings, files, &mut remarks, depth)?.into(),
+        data_type => {
+            let parts = parts::inflated(&parts::find(path, files)?)?;
+            if data_type == Kind::Scalar {
+                Value::Scalar(read_scalar(&text_of(&parts, &mut remarks)?.text, &settings)?)
+            } else {
+                let format = format_of(path, &settings, &parts)?;
+                if !settings.has("format") {
+                    settings.set("format", format.name());
+                }
+                read_table(&parts, format, data_type, &mut settings, &mut remarks)?
+            }
+        }
+    };
+    Ok(Reading { value, remarks, settings })
+}
+
+fn text_of<'a>(parts: &'a [Bytes], remarks: &mut Remarks) -> Result<Text<'a>> {
+    let text = parts::joined(parts)?;
+    if let Some(encoding) = &text.encoding {
+        remarks.notes.push(fault!("its text is in the encoding {encoding}"));
+    }
+    Ok(text)
+}
+
+fn read_table(
+    parts: &[Bytes],
+    format: Format,
+    data_type: Kind,
+    settings: &mut Settings,
+    remarks: &mut Remarks,
 ) -> Result<Value> {
-    let settings = described(path, arguments, files)?;
-    let data_type = settings.data_type()?.unwrap_or(Kind::Matrix);
-    if data_type == Kind::List {
-        ensure!(depth < MAX_LIST_DEPTH, "lists are nested more than {MAX_LIST_DEPTH} deep");
-        let mut names =
-            members(path, files).ok_or_else(|| fault!("a list is stored as a folder, and there is none"))?;
-        crate::sorting::sort_by_key(&mut names, |name| {
-            name.split('_').next().and_then(|position| position.parse::<u32>().ok())
-        });
-        let mut list = List::default();
-        for name in names {
-            let item = read_value(&format!("{path}/{name}"), Settings::default(), files, warnings, depth + 1)
-                .map_err(|fault| fault.within(&name))?;
-            list.push(
-                name.split_once('_')
-                    .map(|(_, name)| name.to_string().into())
-                    .filter(|name: &std::sync::Arc<String>| **name != "null"),
-                item,
-            )?;
-        }
-        return Ok(list.into());
+    let as_frame = data_type == Kind::Frame;
+    if format == Format::Binary {
+        let bytes = parts.iter().map(|part| part.as_slice());
+        return match as_frame {
+            true => binary::frame::read(bytes, settings).map(Value::from),
+            false => binary::matrix::read(bytes, settings).map(Value::from),
+        };
     }
-    let parts = parts(path, files)?;
-    if data_type == Kind::Scalar {
-        return read_scalar(&joined(&parts)?, &settings).map(Value::Scalar);
-    }
-    let (format, bytes) = (format_of(&settings, &parts)?, parts.iter().map(|part| part.as_slice()));
-    Ok(match (format, data_type == Kind::Frame) {
-        (Format::Binary, false) => binary::matrix::read(bytes, &settings)?.into(),
-        (Format::Binary, true) => binary::frame::read(bytes, &settings)?.into(),
-        (Format::Cells, false) => cells::read_matrix(&joined(&parts)?, &settings)?.into(),
-        (Format::Cells, true) => cells::read_frame(&joined(&parts)?, &settings)?.into(),
-        (Format::Csv, as_frame) => {
-            let text = joined(&parts)?;
-            let mut table = Table::new(&text, &settings)?;
-            let value = if as_frame { table.frame()?.into() } else { compacted(table.matrix()?.into())?.into() };
-            warnings.append(&mut table.warnings);
-            value
-        }
-        (Format::Libsvm, false) => libsvm::read(&joined(&parts)?, &settings)?.into(),
-        (Format::MatrixMarket, false) => {
-            let matrix = market::read(&joined(&parts)?)?;
-            settings.check_dimensions(matrix.rows(), matrix.cols())?;
-            matrix.into()
-        }
-        _ => return Err(fault!("the format {} holds matrices, not frames", format.name())),
-    })
+
+    let text = text_of(parts, remarks)?;
+    let value = match (format, as_frame) {
+        (Format::Csv, _) => read_csv(&text, as_frame, settings, remarks),
+        (Format::Cells, false) => cells::read_matrix(&text.text, settings).map(Value::from),
+        (Format::Cells, true) => cells::read_frame(&text.text, settings).map(Value::from),
+        (Format::Libsvm, false) => libsvm::read(&text.text, settings, remarks).map(Value::from),
+        (Format::MatrixMarket, false) => market::read(&text.text, settings).map(Value::from),
+        _ => Err(fault!("the format {} holds matrices, not frames", format.name())),
+    };
+    value.map_err(
+        |fault| if text.part_starts.is_empty() { fault } else { fault.within("in its parts, one after another") },
+    )
+}
+
+fn read_csv(text: &Text<'_>, as_frame: bool, settings: &mut Settings, remarks: &mut Remarks) -> Result<Value> {
+    let mut table = Table::new(text, settings, if as_frame { Purpose::Frame } else { Purpose::Matrix })?;
+    let value = if as_frame { table.frame(remarks)?.into() } else { compacted(table.matrix(remarks)?.into())?.into() };
+    let found = table.found_settings();
+    settings.complete_from(&found);
+    Ok(value)
 }
 
 fn compacted(matrix: Matrix) -> Result<Matrix> {
     let suits = Matrix::suits_sparse(matrix.rows(), matrix.cols(), matrix.count_nonzeros());
     Ok(if suits { Matrix::Sparse(matrix.sparse()?.into_owned()) } else { matrix })
+}
+
+/// The items are files called `POSITION_NAME`.
+fn read_list(path: &str, settings: &Settings, files: &dyn Files, remarks: &mut Remarks, depth: usize) -> Result<List> {
+    ensure!(depth < MAX_LIST_DEPTH, "lists are nested more than {MAX_LIST_DEPTH} deep");
+    // A list without items may have no folder, and so be nothing but its .mtd file.
+    let mut entries = match files.list(path) {
+        Some(entries) => entries,
+        None if settings.count("rows")? == Some(0) => Vec::new(),
+        None => return Err(fault!("a list is stored as a folder, and there is none")),
+    };
+    entries.retain(|entry| !entry.starts_with(['.', '_']));
+    for entry in &mut entries {
+        entry.truncate(entry.trim_end_matches(".mtd").len());
+    }
+    crate::sorting::sort(&mut entries);
+    entries.dedup();
+    crate::sorting::sort_by_key(&mut entries, |entry| {
+        entry.split('_').next().and_then(|position| position.parse::<u32>().ok())
+    });
+
+    let mut list = List::default();
+    for entry in entries {
+        let item = read_at_depth(&format!("{path}/{entry}"), Settings::default(), files, depth + 1);
+        let item = item.map_err(|fault| fault.within(&entry))?;
+        remarks.notes.extend(item.remarks.notes.into_iter().map(|note| note.within(&entry)));
+        remarks.warnings.extend(item.remarks.warnings.into_iter().map(|warning| warning.within(&entry)));
+        let name = entry.split_once('_').map(|(_, name)| name).filter(|name| *name != "null");
+        list.push(name.map(|name| Arc::new(name.to_string())), item.value)?;
+    }
+    Ok(list)
 }
 
 fn read_scalar(text: &str, settings: &Settings) -> Result<Scalar> {
@@ -187,7 +236,22 @@ fn read_scalar(text: &str, settings: &Settings) -> Result<Scalar> {
         other => return Err(fault!("value_type must be double, int, boolean or string, not {other:?}")),
     };
     let text = text.strip_suffix('\n').map_or(text, |text| text.strip_suffix('\r').unwrap_or(text));
-    Scalar::from(text)
-        .convert(scalar_type)
-        .map_err(|_| fault!("{} is not a number", lines::shown(text)).hint("pass `value_type=\"string\"`"))
+    let scalar = Scalar::from(text);
+    let misfit = |what: &str, other_type: &str| {
+        fault!("{} is not {what}", lines::shown(text)).hint(format!("pass `value_type={other_type:?}`"))
+    };
+    match scalar_type {
+        ScalarType::Text => Ok(scalar),
+        ScalarType::Boolean => match text.trim().to_lowercase().as_str() {
+            "true" | "1" => Ok(true.into()),
+            "false" | "0" => Ok(false.into()),
+            _ => Err(misfit("TRUE or FALSE", "string")),
+        },
+        _ => match scalar.to_double().map_err(|_| misfit("a number", "string"))? {
+            number if scalar_type == ScalarType::Integer && number.fract() != 0.0 => {
+                Err(misfit("a whole number", "double"))
+            }
+            _ => scalar.convert(scalar_type),
+        },
+    }
 }

@@ -1,7 +1,8 @@
 //! How a file is to be read or written: the arguments of `read` and `write`, or a `.mtd` file.
 
 use crate::data::text::counted;
-use crate::data::{CellType, Kind, MAX_DIMENSION, Result, ensure, fault};
+use crate::data::{CellType, Kind, MAX_DIMENSION, Result, Scalar, ensure, fault};
+use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 pub type DataType = Kind;
@@ -26,7 +27,7 @@ const FORMATS: [(&str, Format); 6] = [
 
 impl Format {
     pub fn parse(name: &str) -> Result<Format> {
-        let found = FORMATS.iter().find(|(known, _)| name.eq_ignore_ascii_case(known)).map(|entry| entry.1);
+        let found = FORMATS.iter().find(|(known, _)| name.trim().eq_ignore_ascii_case(known)).map(|entry| entry.1);
         found.ok_or_else(|| {
             fault!("the format {name:?} is not supported").hint("the formats are csv, text, mm, libsvm and binary")
         })
@@ -38,7 +39,7 @@ impl Format {
 }
 
 /// Keyed as in a `.mtd` file, which uses the names of the arguments.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 pub struct Settings(Map<String, Json>);
 
 impl Settings {
@@ -46,20 +47,73 @@ impl Settings {
         self.0.insert(key.to_string(), value.into());
     }
 
-    /// Takes from a `.mtd` file whatever the arguments left open.
-    pub(super) fn complete_from(&mut self, metadata: &[u8]) -> Result<()> {
-        let text = super::lines::text(metadata)?;
-        let mut described: Map<String, Json> =
-            serde_json::from_str(text).map_err(|error| fault!("it is not a JSON object: {error}"))?;
-        // SystemDS signs the files that it writes. In those for LIBSVM it counts the label as a column, though not on reading.
-        if described.contains_key("author")
-            && described.contains_key("created")
-            && described.get("format") == Some(&"libsvm".into())
-        {
-            described.entry("cols").and_modify(|cols| *cols = cols.as_i64().map_or(-1, |cols| cols - 1).into());
+    pub fn set_scalar(&mut self, key: &str, scalar: &Scalar) {
+        match scalar {
+            Scalar::Boolean(flag) => self.set(key, *flag),
+            Scalar::Integer(number) => self.set(key, *number),
+            Scalar::Double(number) if number.is_finite() => self.set(key, *number),
+            _ => self.set(key, scalar.to_string()),
         }
-        described.into_iter().for_each(|(key, value)| _ = self.0.entry(key).or_insert(value));
-        Ok(())
+    }
+
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&Json> {
+        self.0.get(key)
+    }
+
+    pub(super) fn remove(&mut self, key: &str) {
+        self.0.remove(key);
+    }
+
+    /// Takes from `other` whatever this leaves open.
+    pub(super) fn complete_from(&mut self, other: &Settings) {
+        for (key, value) in &other.0 {
+            self.0.entry(key).or_insert_with(|| value.clone());
+        }
+    }
+
+    /// Refuses a value of the wrong type, even one that the file's format has no use for.
+    pub fn check_types(&self) -> Result<()> {
+        for key in ["header", "fill", "sparse"] {
+            self.flag(key)?;
+        }
+        for key in ["rows", "cols", "skip", "rows_in_block", "cols_in_block"] {
+            self.count(key)?;
+        }
+        for key in ["default", "nnz"] {
+            self.number(key)?;
+        }
+        for key in ["sep", "indSep", "dec", "value_type"] {
+            if let Some(value) = self.0.get(key).filter(|value| !value.is_string()) {
+                return Err(fault!("`{key}` must be a string, not {value}"));
+            }
+        }
+        self.decimal_mark()?;
+        self.format()?;
+        self.data_type().map(drop)
+    }
+
+    pub(super) fn decimal_mark(&self) -> Result<Option<char>> {
+        match self.text("dec").as_deref() {
+            None => Ok(None),
+            Some(".") => Ok(Some('.')),
+            Some(",") => Ok(Some(',')),
+            Some(other) => Err(fault!("`dec` must be \".\" or \",\", not {other:?}")),
+        }
+    }
+
+    pub(super) fn separator(&self) -> Result<Option<String>> {
+        let separator = self.text("sep");
+        if let Some(separator) = &separator {
+            ensure!(
+                !separator.is_empty() && !separator.contains(['"', '\n', '\r']),
+                "{separator:?} cannot separate fields"
+            );
+        }
+        Ok(separator)
     }
 
     pub(super) fn to_json(&self) -> Vec<u8> {
@@ -70,8 +124,12 @@ impl Settings {
         self.0.get(key).map(plain)
     }
 
-    pub(super) fn flag(&self, key: &str) -> Option<bool> {
-        self.text(key).map(|text| text.eq_ignore_ascii_case("true"))
+    pub(super) fn flag(&self, key: &str) -> Result<Option<bool>> {
+        let parse = |value: &Json| {
+            let word = plain(value).to_lowercase();
+            word.trim().parse().map_err(|_| fault!("`{key}` must be TRUE or FALSE, not {value}"))
+        };
+        self.0.get(key).map(parse).transpose()
     }
 
     pub(super) fn number(&self, key: &str) -> Result<Option<f64>> {
@@ -82,6 +140,9 @@ impl Settings {
     /// A negative one stands for "unknown".
     pub fn count(&self, key: &str) -> Result<Option<usize>> {
         let count = self.number(key)?.filter(|count| *count >= 0.0);
+        if let Some(fraction) = count.filter(|count| count.fract() != 0.0) {
+            return Err(fault!("`{key}` must be a whole number, not {fraction}"));
+        }
         ensure!(count <= Some(MAX_DIMENSION as f64), "`{key}` may be at most {MAX_DIMENSION}");
         Ok(count.map(|count| count as usize))
     }
@@ -101,7 +162,7 @@ impl Settings {
     pub fn data_type(&self) -> Result<Option<DataType>> {
         let parse = |name: String| {
             let kinds = [Kind::Matrix, Kind::Frame, Kind::Scalar, Kind::List];
-            let found = kinds.into_iter().find(|kind| name.eq_ignore_ascii_case(&kind.to_string()));
+            let found = kinds.into_iter().find(|kind| name.trim().eq_ignore_ascii_case(&kind.to_string()));
             found.ok_or_else(|| fault!("data_type must be matrix, frame, scalar or list, not {name:?}"))
         };
         self.text("data_type").map(parse).transpose()

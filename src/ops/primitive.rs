@@ -4,8 +4,8 @@ use super::Info;
 use super::signature::{self, Parameter, Presence, Signature};
 use super::work::{self, Rate, Work};
 use crate::data::kernels::arithmetic::{BinaryOp, UnaryOp};
-use crate::data::{Cell, Fault, Kind, Result, ScalarType, Value, fault, memory};
-use crate::formats::Files;
+use crate::data::{Fault, Kind, Result, ScalarType, Value, fault, memory};
+use crate::formats::{Files, Remarks, Written};
 use smallvec::SmallVec;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -13,9 +13,12 @@ use std::hash::{Hash, Hasher};
 /// What an evaluation may ask of the run.
 pub trait Context {
     fn files(&self) -> &dyn Files;
-    fn write(&self, path: String, bytes: Vec<u8>);
+    fn write(&self, written: Written);
     fn print(&self, text: String);
+    /// Given once, however often the operator runs.
     fn warn(&self, warning: Fault);
+    /// Given once for each file.
+    fn remark_on(&self, path: &str, remarks: Remarks);
     fn now(&self) -> u64;
     /// The same for each run under one seed, however the run is scheduled.
     fn fresh_seed(&self) -> i64;
@@ -165,14 +168,8 @@ impl Primitive {
     pub fn evaluate(&self, context: &dyn Context, arguments: &mut [Value]) -> Result<Value> {
         let infos: SmallVec<[Info; 6]> = arguments.iter().map(Info::of).collect();
         let expected = self.check(&infos.iter().collect::<SmallVec<[&Info; 6]>>())?;
-        // Matrices ask for their memory first. A frame is built cell by cell.
-        let needed = match expected {
-            Info::Frame(shape) if self.role != Role::Assign => {
-                shape.cells().unwrap_or(0).saturating_mul(size_of::<Cell>() as u64)
-            }
-            _ => 0,
-        };
-        let run = || memory::require(needed).and_then(|()| (self.eval)(Some(context), arguments));
+        // Whatever can be large asks for its own memory. This notices when small things have added up.
+        let run = || memory::require(0).and_then(|()| (self.eval)(Some(context), arguments));
         let result = memory::guarded(run).map_err(|fault| self.named(fault))?;
         debug_assert!(expected.admits(&result), "{} gave {}, not {expected}", self.name, Info::of(&result));
         Ok(result)

@@ -94,9 +94,9 @@ impl<'h> Sources<'h> {
         let mut tried = self.tried.lock().unwrap();
         if !tried.contains_key(path) {
             let id = match self.host.read(path) {
-                Ok(bytes) => {
-                    Some(self.add(path, formats::text(&bytes).map_err(|fault| format!("cannot read {path}: {fault}"))?))
-                }
+                Ok(bytes) => Some(
+                    self.add(path, &formats::text(&bytes).map_err(|fault| format!("cannot read {path}: {fault}"))?),
+                ),
                 Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => None,
                 Err(error) => return Err(format!("cannot read {path}: {error}")),
             };

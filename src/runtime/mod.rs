@@ -29,7 +29,7 @@ use crate::optimize::Optimized;
 use crate::syntax::Problem;
 use elsa::sync::FrozenMap;
 use machine::Machine;
-use output::HostSink;
+use output::{HostSink, Listener};
 use profile::Recorder;
 use std::sync::{Arc, Mutex};
 
@@ -48,7 +48,8 @@ impl From<Problem> for Halt {
 
 pub struct Finished {
     pub halt: Option<Halt>,
-    pub warnings: Vec<Problem>,
+    /// Warnings and notes.
+    pub remarks: Vec<Problem>,
     pub profile: Profile,
     pub variables: Vec<(Arc<str>, Value)>,
 }
@@ -65,12 +66,12 @@ struct Run<'c> {
 }
 
 /// Call it from inside the thread pool: each call into the pool from outside is slow.
-pub fn run(compiler: &Compiler<'_>, program: Arc<Optimized>) -> Finished {
+pub fn run(compiler: &Compiler<'_>, program: Arc<Optimized>, listener: Listener<'_>) -> Finished {
     let (host, unit) = (compiler.host, Unit::new(program));
     let seed = compiler.options.seed.unwrap_or_else(|| host.entropy());
     let (run, sink, started) = (
         Run { compiler, seed, recorder: Recorder::default(), kept: Mutex::default(), evaluated: FrozenMap::new() },
-        HostSink::new(host),
+        HostSink::new(host, listener),
         host.now(),
     );
     let mut machine = Machine::new(&run, &sink);
@@ -81,7 +82,7 @@ pub fn run(compiler: &Compiler<'_>, program: Arc<Optimized>) -> Finished {
     };
     Finished {
         halt,
-        warnings: sink.into_warnings(),
+        remarks: sink.into_remarks(),
         variables: std::mem::take(&mut run.kept.lock().unwrap()),
         profile: run.recorder.profile(&compiler.sources, started..host.now()),
     }

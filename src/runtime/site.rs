@@ -3,13 +3,11 @@
 use super::machine::Machine;
 use super::output::Output;
 use crate::data::Fault;
-use crate::formats::Files;
-use crate::host::Bytes;
+use crate::formats::{Files, Remarks, Written};
 use crate::ir::Origin;
 use crate::ops::Context;
 use crate::syntax::Problem;
 use std::cell::OnceCell;
-use std::io;
 
 pub struct Site<'a, 'r> {
     pub machine: &'a Machine<'r>,
@@ -28,23 +26,14 @@ impl Site<'_, '_> {
     }
 }
 
-impl Files for Site<'_, '_> {
-    fn read(&self, path: &str) -> io::Result<Bytes> {
-        self.machine.sink().pending_file(path).map_or_else(|| self.machine.run.compiler.host.read(path), Ok)
-    }
-
-    fn list(&self, path: &str) -> Option<Vec<String>> {
-        self.machine.run.compiler.host.list(path)
-    }
-}
-
 impl Context for Site<'_, '_> {
+    /// A read waits until earlier writes have reached the host, so the host alone knows what a path holds.
     fn files(&self) -> &dyn Files {
-        self
+        &self.machine.run.compiler.host
     }
 
-    fn write(&self, path: String, bytes: Vec<u8>) {
-        self.emit(Output::File { path, bytes: bytes.into(), place: self.machine.problem(self.origin, Fault::new("")) });
+    fn write(&self, written: Written) {
+        self.emit(Output::Files { written, place: self.machine.problem(self.origin, Fault::new("")) });
     }
 
     fn print(&self, text: String) {
@@ -52,7 +41,17 @@ impl Context for Site<'_, '_> {
     }
 
     fn warn(&self, warning: Fault) {
-        self.emit(Output::Warning(self.machine.problem(self.origin, warning).into_warning()));
+        let remark = self.machine.problem(self.origin, warning).into_warning();
+        self.emit(Output::Remark { remark, subject: String::new() });
+    }
+
+    fn remark_on(&self, path: &str, Remarks { notes, warnings }: Remarks) {
+        let placed = |fault: Fault| self.machine.problem(self.origin, fault.within(path));
+        let notes = notes.into_iter().map(|note| placed(note).into_note());
+        let warnings = warnings.into_iter().map(|warning| placed(warning).into_warning());
+        for remark in notes.chain(warnings) {
+            self.emit(Output::Remark { remark, subject: path.to_string() });
+        }
     }
 
     fn now(&self) -> u64 {

@@ -1,4 +1,4 @@
-//! An error or a warning, still in terms of spans. `Diagnostic` is its form for users.
+//! An error, a warning or a note, still in terms of spans. `Diagnostic` is its form for users.
 
 use super::Span;
 use serde::Serialize;
@@ -9,6 +9,18 @@ use std::ops::{Deref, DerefMut};
 pub enum Severity {
     Error,
     Warning,
+    /// Nothing is wrong: it says what was found out.
+    Note,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        }
+    }
 }
 
 /// Boxed, so that a `Result` that may hold one stays small.
@@ -35,6 +47,11 @@ impl Problem {
 
     pub fn into_warning(mut self) -> Problem {
         self.severity = Severity::Warning;
+        self
+    }
+
+    pub fn into_note(mut self) -> Problem {
+        self.severity = Severity::Note;
         self
     }
 

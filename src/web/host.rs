@@ -1,6 +1,6 @@
 //! The browser's `Host`: files in memory, and output that waits for the coordinator to fetch it.
 
-use crate::host::{Bytes, Host, MemoryFiles};
+use crate::host::{Bytes, File, Host, MemoryFiles};
 use std::io;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -57,6 +57,10 @@ impl Host for BrowserHost {
 
     fn write(&self, path: &str, bytes: Bytes) -> io::Result<()> {
         self.files.write(path, bytes)
+    }
+
+    fn replace(&self, path: &str, files: &[File]) -> io::Result<()> {
+        self.files.replace(path, files)
     }
 
     fn print(&self, text: &str) {

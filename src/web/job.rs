@@ -4,14 +4,15 @@ use super::externals::{self, Registration};
 use super::host::{BrowserHost, MAX_OUTPUT_BYTES, wake};
 use crate::cluster::Cluster;
 use crate::cost::Rates;
-use crate::data::{Scalar, Value};
-use crate::host::{Bytes, normalize};
+use crate::data::{Fault, Scalar, Value};
+use crate::formats::{self, Settings};
+use crate::host::{Bytes, Host, normalize};
 use crate::optimize::Disabled;
 use crate::{Diagnostic, Options};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use wasm_bindgen::prelude::*;
 
 const SCRIPT_NAME: &str = "main.dml";
@@ -24,6 +25,9 @@ enum Kind {
     Calibrate,
     Outline,
     Export,
+    /// These two are about the file whose path is the request's source.
+    Dialect,
+    Decode,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +44,8 @@ struct Request {
     with_instructions: bool,
     keep_variables: bool,
     externals: BTreeMap<String, Registration>,
+    /// Arguments of `read`, as JSON.
+    corrections: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -53,6 +59,13 @@ struct Answer<'a, T> {
 #[inline(never)]
 fn answer(ok: bool, diagnostics: &[Diagnostic], key: &'static str, value: impl Serialize) -> String {
     serde_json::to_string(&Answer { ok, diagnostics, rest: [(key, value)].into() }).expect("an answer is plain data")
+}
+
+fn with_hint(fault: Fault) -> JsError {
+    match fault.into_message_and_hint() {
+        (message, Some(hint)) => JsError::new(&format!("{message}: {hint}")),
+        (message, None) => JsError::new(&message),
+    }
 }
 
 /// A file's bytes in the module's memory, where several jobs can share them.
@@ -76,6 +89,9 @@ struct Task {
     host: BrowserHost,
     /// How the caller wrote each file's path.
     spellings: BTreeMap<String, String>,
+    corrections: Settings,
+    /// The warnings and notes that the coordinator has not fetched yet.
+    unsent_remarks: Mutex<Vec<Diagnostic>>,
     answer: OnceLock<String>,
     variables: OnceLock<Vec<(Arc<str>, Value)>>,
 }
@@ -99,12 +115,9 @@ impl Job {
             with_instructions,
             keep_variables,
             externals,
+            corrections,
         } = serde_wasm_bindgen::from_value(request)?;
-        let explained = |(message, hint): (String, Option<String>)| {
-            JsError::new(&format!("{message}: {}", hint.unwrap_or_default()))
-        };
-        let disabled = Disabled::parse(disable.iter().map(String::as_str))
-            .map_err(|fault| explained(fault.into_message_and_hint()))?;
+        let disabled = Disabled::parse(disable.iter().map(String::as_str)).map_err(with_hint)?;
         let mut options = Options {
             disabled,
             until_step,
@@ -130,6 +143,8 @@ impl Job {
             options,
             host: BrowserHost::default(),
             spellings: BTreeMap::new(),
+            corrections: corrections.as_deref().map_or(Ok(Settings::default()), serde_json::from_str)?,
+            unsent_remarks: Mutex::default(),
             answer: OnceLock::new(),
             variables: OnceLock::new(),
         })))
@@ -142,6 +157,18 @@ impl Job {
         task.spellings.insert(normalize(path), path.to_string());
     }
 
+    /// For a job about one file. A file that cannot be read is an exception.
+    pub fn examine(&self) -> Result<String, JsError> {
+        let Task { kind, source: path, host, corrections, .. } = &*self.0;
+        if *kind == Kind::Decode {
+            let bytes = host.read(path)?;
+            return Ok(serde_json::to_string(&formats::text(&bytes).map_err(with_hint)?)?);
+        }
+        let dialect = formats::dialect(path, corrections.clone(), &(host as &dyn Host)).map_err(with_hint)?;
+        Ok(serde_json::to_string(&dialect)?)
+    }
+
+    /// The clean copies of an export are then among the written files.
     pub fn compile(&self) -> String {
         if self.0.kind == Kind::Outline {
             return answer(
@@ -153,6 +180,13 @@ impl Job {
         }
         let compilation = crate::compile(SCRIPT_NAME, &self.0.source, &self.0.options, &self.0.host);
         if let Some(export) = (self.0.kind == Kind::Export).then(|| compilation.export()).flatten() {
+            for copy in &export.clean_copies {
+                self.0
+                    .host
+                    .files
+                    .replace(&copy.0, std::slice::from_ref(copy))
+                    .expect("files in memory can be replaced");
+            }
             let spelled = |path: &String| self.0.spellings.get(path).map(|given| (path.clone(), given));
             let data: Vec<_> = export.data.iter().filter_map(spelled).collect();
             return answer(!export.files.is_empty(), &export.diagnostics, "exported", (&export.files, data));
@@ -179,6 +213,13 @@ impl Job {
     #[wasm_bindgen(js_name = takeOutput)]
     pub fn take_output(&self) -> String {
         self.0.host.take_output()
+    }
+
+    /// The warnings and notes since the last call, as JSON, if there are any.
+    #[wasm_bindgen(js_name = takeRemarks)]
+    pub fn take_remarks(&self) -> Option<String> {
+        let remarks = std::mem::take(&mut *self.0.unsent_remarks.lock().unwrap());
+        (!remarks.is_empty()).then(|| serde_json::to_string(&remarks).expect("diagnostics are plain data"))
     }
 
     pub fn answer(&self) -> Option<String> {
@@ -211,7 +252,12 @@ impl Task {
             return answer(true, &[], "rates", crate::calibrate(&self.host));
         }
         let compilation = crate::compile(SCRIPT_NAME, &self.source, &self.options, &self.host);
-        let mut outcome = compilation.run();
+        let mut outcome = compilation.run_and_report(&|remark| {
+            self.unsent_remarks.lock().unwrap().push(remark);
+            if self.host.blocks_the_coordinator.load(Relaxed) {
+                wake();
+            }
+        });
         self.variables.get_or_init(|| std::mem::take(&mut outcome.variables));
         if self.host.printed_too_much() {
             let message = format!("the script was stopped after printing {} MiB", MAX_OUTPUT_BYTES >> 20);

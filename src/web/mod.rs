@@ -4,6 +4,7 @@
 //! that it stays free to pass on output and to cancel. `www/src/engine/` is the other half.
 
 mod allocator;
+mod decoder;
 mod externals;
 mod host;
 mod job;
@@ -19,6 +20,11 @@ use wasm_bindgen::prelude::*;
 pub fn handle_failures() {
     std::alloc::set_alloc_error_hook(|layout| std::panic::resume_unwind(Box::new(Exhausted(layout.size() as u64))));
     console_error_panic_hook::set_once();
+}
+
+#[wasm_bindgen(js_name = useBrowserDecoder)]
+pub fn use_browser_decoder() {
+    crate::formats::BROWSER_DECODER.get_or_init(|| decoder::decode);
 }
 
 /// As JSON.

@@ -91,7 +91,8 @@ fn what_differs_on_systemds_is_named() {
         for (x in seq(0, 1, 0.5)) print(x + n + sum(unique(R + S)) + sum(!(Y + Z + W < 1)))
         print(sum(imputeByMode(X)) + sum(sample(9, 2, TRUE, 7) + rand(rows=2, cols=1, seed=1)) + \"a\\\\b\")";
     let exported = export(script, &TestHost::default().with_file("X.csv", "\u{feff}title\n1,2\n3,4\n"));
-    assert_eq!(exported.data, ["X.csv"]);
+    assert!(exported.data.is_empty());
+    assert_eq!(exported.clean_copies, [("X.csv".to_string(), b"1.0,2.0\n3.0,4.0\n".to_vec().into())]);
     insta::assert_snapshot!(exported.diagnostics.iter().map(|own| format!("{own}\n")).collect::<String>());
 }
 

@@ -168,7 +168,7 @@ fn an_interrupted_export_leaves_nothing_behind() {
             std::thread::sleep(std::time::Duration::from_millis(1));
         }
     });
-    fs::write(folder.path().join("X.csv.mtd"), r#"{"data_type": "matrix", "format": "csv", "rows": 9, "cols": 1}"#)
+    fs::write(folder.path().join("X.csv.mtd"), r#"{"data_type": "matrix", "format": "binary", "rows": 9, "cols": 1}"#)
         .unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_hopscotch"));
     let mut child =

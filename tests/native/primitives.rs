@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use hopscotch::data::{CellType, Dense, Fault, Frame, Kind, List, Matrix, Scalar, Value};
-use hopscotch::formats::Files;
+use hopscotch::formats::{Files, Remarks, Written};
 use hopscotch::ops::{self, Context, Effect, Info, Parameter, Presence, Primitive, Shape};
 
 const TRIALS: u64 = 1500;
@@ -14,7 +14,9 @@ impl Context for Quiet {
         unreachable!("`files.rs` tests reading")
     }
 
-    fn write(&self, _: String, _: Vec<u8>) {}
+    fn write(&self, _: Written) {}
+
+    fn remark_on(&self, _: &str, _: Remarks) {}
 
     fn print(&self, _: String) {}
 
@@ -105,6 +107,9 @@ impl Arguments {
             "op" => &["==", "<", "*", "+", "/"],
             "margin" if primitive.name == "removeEmpty" => &["rows", "cols"],
             "dir" => &["r", "c", "rc"],
+            "sep" | "indSep" if primitive.name == "write" => &[",", ";", "::"],
+            "data_type" => &["matrix", "frame"],
+            "value_type" => &["double"],
             "pdf" => &["uniform", "normal", "poisson"],
             "fn" => &["count", "sum", "mean", "min", "max", "variance", "centralmoment"],
             "dist" => &["normal", "exp", "chisq", "f", "t"],

@@ -1,6 +1,6 @@
 //! Runs scripts against files in memory, and compares what they print.
 
-use hopscotch::host::{Bytes, Host, MemoryFiles};
+use hopscotch::host::{Bytes, File, Host, MemoryFiles};
 use hopscotch::optimize::Disabled;
 use hopscotch::{Diagnostic, Options, Outcome};
 use regex_lite::Regex;
@@ -35,6 +35,10 @@ impl Host for TestHost {
 
     fn write(&self, path: &str, bytes: Bytes) -> io::Result<()> {
         self.files.write(path, bytes)
+    }
+
+    fn replace(&self, path: &str, files: &[File]) -> io::Result<()> {
+        self.files.replace(path, files)
     }
 
     fn print(&self, text: &str) {

@@ -31,9 +31,13 @@ test("the conformance cases", async ({ page }) => {
     const [source, folder] = [read(path), `${path.split("/")[0]}/`];
     const words = /^# args: -\w+ (.*)/m.exec(source)?.[1].replaceAll("{tmp}", "tmp").split(" ") ?? [];
     const unquoted = words.map((word) => word.replace(/^(['"])(.*)\1$/, "$2"));
-    const args = Object.fromEntries(unquoted.map((word, at) => (word.includes("=") ? word.split("=") : [at + 1, word])));
+    const args = Object.fromEntries(
+      unquoted.map((word, at) => (word.includes("=") ? word.split("=") : [at + 1, word])),
+    );
     const data = all.filter((other) => other.startsWith(`${folder}data/`) && other.includes("."));
-    const files = Object.fromEntries(data.map((other) => [other.slice(folder.length), new Uint8Array(readFileSync(new URL(other, root)))]));
+    const files = Object.fromEntries(
+      data.map((other) => [other.slice(folder.length), new Uint8Array(readFileSync(new URL(other, root)))]),
+    );
     const { ok, stdout, diagnostics } = await page.evaluate(
       ([source, options]) =>
         engine.run(source, options).then(({ ok, stdout, diagnostics }) => ({ ok, stdout, diagnostics })),
@@ -43,7 +47,12 @@ test("the conformance cases", async ({ page }) => {
       const [line, words] = read(path.replace(/dml$/, "err")).trim().split("\n");
       const error = diagnostics.find(({ severity }) => severity === "error");
       const places = error ? [error, ...error.trace].filter(({ file }) => file === "main.dml") : [];
-      expect.soft(places.map((place) => `line ${place.line}`), path).toContain(line);
+      expect
+        .soft(
+          places.map((place) => `line ${place.line}`),
+          path,
+        )
+        .toContain(line);
       expect.soft(error?.message, path).toContain(words);
     } else {
       expect

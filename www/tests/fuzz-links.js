@@ -40,7 +40,9 @@ const ATTEMPTS = [
   () => fromFragment(damaged(Buffer.from(pick(links))).toString()),
   () => fromFragment(linkOf(damaged(pick(contents)))),
   () => fromFragment(linkOf(reshaped(pick(contents)))),
-  async () => (await fromArchive(new File([damaged(sample("workspace-v1.zip"))], "a.zip"))).workspace,
+  async () =>
+    (await fromArchive(new File([damaged(sample("workspace-v1.zip"))], "a.zip"), (bytes) => new Blob([bytes]).text()))
+      .workspace,
 ];
 
 const [end, counts] = [Date.now() + 1000 * Number(process.argv[2]), { opened: 0, refused: 0 }];

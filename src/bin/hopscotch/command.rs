@@ -49,7 +49,7 @@ fn serve(request: &Request) -> Result<u8, String> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(request.threads).stack_size(STACK_BYTES).build();
     Ok(pool
         .map_err(|error| format!("cannot start the threads: {error}"))?
-        .install(|| script(request, name, text, &host)))
+        .install(|| script(request, name, &text, &host)))
 }
 
 /// With its swap space, or a container's share.
@@ -121,8 +121,10 @@ fn script(request: &Request, name: &str, text: &str, host: &Disk) -> u8 {
     if request.action == Action::Check || request.forecast {
         return 0;
     }
-    let outcome = terminal::with_progress(|| compilation.run());
-    complain(&outcome.diagnostics[compilation.diagnostics.len()..], &compilation);
+    let report = |remark: Diagnostic| terminal::uninterrupted(|| complain(&[remark], &compilation));
+    let mut outcome = terminal::with_progress(|| compilation.run_and_report(&report));
+    outcome.diagnostics.retain(Diagnostic::is_error);
+    complain(&outcome.diagnostics, &compilation);
     if let Some(level @ (Explain::RecompileHops | Explain::RecompileRuntime)) = request.explain {
         host.print(&report::recompilations(&outcome.profile, level == Explain::RecompileRuntime));
     }

@@ -2,7 +2,7 @@
 
 use crate::{staging, terminal};
 use hopscotch::data::memory;
-use hopscotch::host::{Bytes, Host};
+use hopscotch::host::{Bytes, File, Host};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
@@ -44,6 +44,23 @@ impl Host for Disk {
 
     fn write(&self, path: &str, bytes: Bytes) -> io::Result<()> {
         replace_file(path, &bytes)
+    }
+
+    fn replace(&self, path: &str, files: &[File]) -> io::Result<()> {
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        staging::exchange(&target, |staged| {
+            if files.is_empty() {
+                return fs::create_dir(staged);
+            }
+            for (file, bytes) in files {
+                let place = match file[path.len()..].trim_start_matches('/') {
+                    "" => staged.to_path_buf(),
+                    below => staged.join(below),
+                };
+                staging::create(&place, None)?.write_all(bytes)?;
+            }
+            Ok(())
+        })
     }
 
     fn progress(&self, iteration: u64, total: Option<u64>) {

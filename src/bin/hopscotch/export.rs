@@ -17,6 +17,9 @@ pub fn save(export: &Export, folder: &Path, with_data: bool) -> io::Result<()> {
             let mut copy = staging::create(&staged.join(path), Some(source.metadata()?.permissions()))?;
             io::copy(&mut source, &mut copy)?;
         }
+        for (path, bytes) in export.clean_copies.iter().filter(|_| with_data) {
+            staging::create(&staged.join(path), None)?.write_all(bytes)?;
+        }
         export
             .files
             .iter()

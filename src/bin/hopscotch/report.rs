@@ -1,6 +1,6 @@
 //! Diagnostics, explanations and statistics for a terminal.
 
-use codespan_reporting::diagnostic::{self as codespan, Label, Severity};
+use codespan_reporting::diagnostic::{self as codespan, Label};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term;
 use hopscotch::cluster::Forecast;
@@ -8,6 +8,7 @@ use hopscotch::data::text::bytes;
 use hopscotch::explain::{Plan, PlanEstimate, PlanFunction};
 use hopscotch::optimize::PlanDecision;
 use hopscotch::runtime::{Profile, Recompilation};
+use hopscotch::syntax::Severity;
 use hopscotch::{Compilation, Diagnostic, Place};
 use std::fmt::Write;
 
@@ -33,7 +34,11 @@ pub fn diagnostic(diagnostic: &Diagnostic, compilation: &Compilation<'_>) -> Str
     }
     let hint = diagnostic.hint.iter().map(|hint| format!("hint: {hint}"));
     let notes = hint.chain(diagnostic.trace.iter().map(|call| format!("called from {call}"))).collect();
-    let severity = if diagnostic.is_error() { Severity::Error } else { Severity::Warning };
+    let severity = match diagnostic.severity {
+        Severity::Error => codespan::Severity::Error,
+        Severity::Warning => codespan::Severity::Warning,
+        Severity::Note => codespan::Severity::Note,
+    };
     let report =
         codespan::Diagnostic::new(severity).with_message(&diagnostic.message).with_labels(labels).with_notes(notes);
     let is_long = text.lines().nth(place.line as usize - 1).is_some_and(|line| line.len() > MAX_SHOWN_LINE);

@@ -7,13 +7,32 @@ use std::path::Path;
 
 /// `fill` is given the path at which to make it, with `create`.
 pub fn put(target: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    stage(target, fill, |staged| fs::rename(staged, target))
+}
+
+/// `put`, in place of anything at all. What was there is deleted only once the new one has taken its place.
+pub fn exchange(target: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    stage(target, fill, |staged| {
+        let old = staged.with_file_name("old");
+        match fs::rename(target, &old) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            _ => fs::rename(staged, target).inspect_err(|_| _ = fs::rename(&old, target)),
+        }
+    })
+}
+
+fn stage(
+    target: &Path,
+    fill: impl FnOnce(&Path) -> io::Result<()>,
+    finish: impl FnOnce(&Path) -> io::Result<()>,
+) -> io::Result<()> {
     let parent = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(parent)?;
     let folder = remove_on_interrupt(|| tempfile::tempdir_in(parent))?;
     let staged = folder.path().join("new");
     let filled = fill(&staged);
     uninterrupted(|| {
-        let result = filled.and_then(|()| fs::rename(staged, target));
+        let result = filled.and_then(|()| finish(&staged));
         drop(folder);
         result
     })

@@ -2,7 +2,6 @@
 
 use crate::data::kernels::arithmetic::BinaryOp;
 use crate::data::{Cell, CellType, Column, Frame, Result, Scalar, cell_text};
-use std::sync::Arc;
 
 /// A frame of booleans. Against a missing cell, a comparison holds only when both are missing.
 pub fn compare(op: BinaryOp, left: &Frame, right: &Frame) -> Result<Frame> {
@@ -12,7 +11,7 @@ pub fn compare(op: BinaryOp, left: &Frame, right: &Frame) -> Result<Frame> {
     };
     Frame::from_fn(left.rows(), &vec![CellType::Boolean; left.cols()], |row, col| {
         Some(Scalar::Boolean(match (left.get(row, col), right.get(row, col)) {
-            (Some(a), Some(b)) => holds(a, b),
+            (Some(a), Some(b)) => holds(&a, &b),
             (None, None) => op.compare((), ()) == Some(true.into()),
             _ => op == BinaryOp::NotEqual,
         }))
@@ -22,24 +21,21 @@ pub fn compare(op: BinaryOp, left: &Frame, right: &Frame) -> Result<Frame> {
 /// Leaves alone the columns whose type cannot hold the pattern exactly.
 pub fn replace(frame: &Frame, pattern: &Scalar, replacement: &Scalar) -> Result<Frame> {
     frame.map_columns(|_, column| {
-        let (pattern, mut result) = (exactly_as(column, pattern), column.clone());
-        if pattern.is_some() && column.cells.contains(&pattern) {
+        let mut result = column.clone();
+        if let Some(pattern) = exactly_as(column, pattern).filter(|pattern| column.cells.contains(pattern)) {
             let replacement = result.admit(&Some(replacement.clone()))?;
-            let found = Arc::make_mut(&mut result.cells)
-                .iter_mut()
-                .zip(column.cells.iter())
-                .filter(|(_, old)| **old == pattern);
-            found.for_each(|(cell, _)| *cell = replacement.clone());
+            for (cell, old) in result.cells.make_mut()?.iter_mut().zip(column.cells.iter()) {
+                if old.as_ref() == Some(&pattern) {
+                    *cell = replacement.clone();
+                }
+            }
         }
         Ok(result)
     })
 }
 
 pub fn contains(frame: &Frame, pattern: &Scalar) -> bool {
-    frame
-        .columns()
-        .iter()
-        .any(|column| exactly_as(column, pattern).is_some_and(|cell| column.cells.contains(&Some(cell))))
+    frame.columns().iter().any(|column| exactly_as(column, pattern).is_some_and(|cell| column.cells.contains(&cell)))
 }
 
 fn exactly_as(column: &Column, value: &Scalar) -> Cell {

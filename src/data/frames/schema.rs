@@ -30,7 +30,7 @@ fn narrowest(cell: &Cell) -> CellType {
 }
 
 fn column_type(column: &Column) -> CellType {
-    let widest = column.cells.iter().map(narrowest).max().unwrap_or(CellType::Unknown);
+    let widest = column.cells.iter().map(|cell| narrowest(&cell)).max().unwrap_or(CellType::Unknown);
     let fits = |cell: &Cell| match (widest, cell) {
         (CellType::Character, Some(scalar)) => cell_text(scalar).chars().count() <= 1,
         (CellType::Unknown | CellType::Boolean | CellType::Text, _) | (_, None) => true,
@@ -38,8 +38,8 @@ fn column_type(column: &Column) -> CellType {
     };
     let loses_digits = |cell: &Cell| CellType::Float32.admit(cell) != CellType::Float64.admit(cell);
     match widest {
-        _ if !column.cells.iter().all(fits) => CellType::Text,
-        CellType::Float32 if column.cells.iter().any(|cell| narrowest(cell) < widest && loses_digits(cell)) => {
+        _ if !column.cells.iter().all(|cell| fits(&cell)) => CellType::Text,
+        CellType::Float32 if column.cells.iter().any(|cell| narrowest(&cell) < widest && loses_digits(&cell)) => {
             CellType::Float64
         }
         _ => widest,
@@ -73,7 +73,7 @@ fn fits(cell: &Cell, wanted: CellType) -> bool {
 
 fn blank_unless(frame: &Frame, keep: impl Fn(usize, &Cell) -> bool) -> Result<Frame> {
     frame.map_columns(|col, column| {
-        Ok(column.with_cells(column.cells.iter().map(|cell| cell.clone().filter(|_| keep(col, cell))).collect()))
+        column.picked((0..frame.rows()).map(|row| keep(col, &column.cells.get(row)).then_some(row)))
     })
 }
 
@@ -91,13 +91,13 @@ pub fn drop_invalid_lengths(frame: &Frame, limits: &[f64]) -> Result<Frame> {
 pub fn swap_misplaced(frame: &Frame, types: &[CellType]) -> Result<Frame> {
     let mut result = frame.clone();
     for (row, col) in (0..frame.rows()).flat_map(|row| (0..frame.cols()).map(move |col| (row, col))) {
-        let misplaced = result.get(row, col).clone();
+        let misplaced = result.get(row, col);
         if fits(&misplaced, types[col]) {
             continue;
         }
-        let trades = |&other: &usize| fits(&misplaced, types[other]) && fits(result.get(row, other), types[col]);
+        let trades = |&other: &usize| fits(&misplaced, types[other]) && fits(&result.get(row, other), types[col]);
         if let Some(other) = (0..frame.cols()).filter(trades).min_by_key(|&other| result.get(row, other).is_none()) {
-            let partner = result.get(row, other).clone();
+            let partner = result.get(row, other);
             result.set(row, col, &partner)?;
             result.set(row, other, &misplaced)?;
         }

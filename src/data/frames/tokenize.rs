@@ -58,7 +58,7 @@ struct Listing {
 type Token = (String, usize);
 
 pub fn tokenize(frame: &Frame, spec: &str, max_tokens: usize) -> Result<Frame> {
-    let spec: Spec = super::spec::parse(spec)?;
+    let spec: Spec = super::parse_spec(spec)?;
     let in_frame = |col: &usize| (1..=frame.cols()).contains(col);
     ensure!(
         in_frame(&spec.tokenize_col) && spec.id_cols.iter().all(in_frame),
@@ -93,7 +93,7 @@ pub fn tokenize(frame: &Frame, spec: &str, max_tokens: usize) -> Result<Frame> {
         types = vec![types[1]; max_tokens];
     }
     let key = |&col: &usize| Column { name: None, ..frame.columns()[col - 1].clone() }.converted(CellType::Text);
-    let keys = Frame::new(frame.rows(), spec.id_cols.iter().map(key).collect::<Result<_>>()?).keep_rows(&documents);
+    let keys = Frame::new(frame.rows(), spec.id_cols.iter().map(key).collect::<Result<_>>()?).keep_rows(&documents)?;
     Ok(Frame::bind_columns(&[&keys, &Frame::from_fn(lines.len(), &types, |row, col| lines[row][col].take())?]))
 }
 

@@ -1,6 +1,7 @@
 //! Values as text, in the forms that SystemDS prints.
 
 pub mod double;
+pub mod json;
 mod printf;
 mod table;
 

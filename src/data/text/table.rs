@@ -57,7 +57,7 @@ impl Layout<'_> {
         let types = frame.columns().iter().map(|column| column.cell_type.name().to_string());
         let cells = self.grid(rows, cols, |row, col| match (frame.get(row, col), frame.columns()[col].cell_type) {
             (None, _) => "null".to_string(),
-            (Some(Scalar::Double(value)), CellType::Float64) => double::fixed(*value, self.decimals),
+            (Some(Scalar::Double(value)), CellType::Float64) => double::fixed(value, self.decimals),
             (Some(scalar), _) => scalar.to_string(),
         })?;
         let (names, types) = (self.line(frame.names().into_iter().take(self.cols)), self.line(types.take(self.cols)));

@@ -54,6 +54,7 @@ fn read_band(input: &mut Input<'_>) -> Result<Frame> {
         "the file is damaged: a block claims more cells than it holds"
     );
     let column = |_| {
+        crate::data::memory::require(rows as u64 * size_of::<Cell>() as u64)?;
         let code = input.byte()? as i8;
         let known = TYPES.iter().find(|entry| entry.1 == code.unsigned_abs());
         let cell_type = known.ok_or_else(|| fault!("columns of type {code} are not supported"))?.0;
@@ -66,7 +67,8 @@ fn read_band(input: &mut Input<'_>) -> Result<Frame> {
             };
         }
         let cells = if code > 0 && rows > 0 { read_cells(input, rows, true)? } else { vec![None; rows] };
-        Column { name, notes, ..Column::new(cell_type, cells) }.converted(cell_type)
+        // Whatever type the cells were stored in, they get the column's.
+        Column { name, notes, ..Column::new(CellType::Float64, cells) }.converted(cell_type)?.packed()
     };
     Ok(Frame::new(rows, (0..cols).map(column).collect::<Result<_>>()?))
 }
@@ -116,7 +118,7 @@ pub fn write(frame: &Frame) -> Result<Vec<u8>> {
             out.extend(column.notes.distinct.map_or(-1, |count| count as i64).to_be_bytes());
             push_text(&mut out, &column.notes.imputed.clone().unwrap_or_default())?;
             if !band.is_empty() {
-                write_cells(&mut out, layout, &column.cells[band.clone()])?;
+                write_cells(&mut out, layout, &Vec::from_iter(band.clone().map(|row| column.cells.get(row))))?;
             }
         }
         writer.record(&[top as i64 + 1], &out)?;

@@ -1,115 +1,125 @@
-//! Works out why a file does not fit the arguments, and which argument would fix it.
+//! Explains a row or a field that does not fit. No advice may lose data, so none is given on a guess alone.
 
+use super::numbers::Content;
 use super::records::Record;
-use crate::data::text::{counted, double};
-use crate::data::{Fault, fault};
+use super::separators;
+use super::table::Table;
+use super::wishes::Wishes;
+use crate::data::text::counted;
+use crate::data::{Fault, Result, fault};
 use crate::formats::lines::shown;
 
-/// Enough records to tell a file's habits.
-const SAMPLE: usize = 50;
+const TOTALS: [&str; 5] = ["total", "totals", "grand total", "sum", "total:"];
 
-pub struct Advisor<'t, 'a> {
-    /// The records that are not blank, with any header.
-    pub records: &'t [Record<'a>],
-    pub separator: &'t str,
-    pub header: bool,
-}
-
-impl Advisor<'_, '_> {
-    fn sample(&self) -> &[Record<'_>] {
-        &self.records[..self.records.len().min(SAMPLE)]
-    }
-
-    /// Another separator that cuts the records evenly, where ours cuts nothing but numbers.
-    pub fn other_separator(&self, candidates: &[&'static str]) -> Option<Fault> {
-        // The last ones, since a title may come first.
-        let body = &self.sample()[self.sample().len() / 2..];
-        let cuts_evenly = |other: &str| {
-            let width = body.first().map_or(0, |record| record.fields(other).count());
-            let ours_is_idle = |record: &Record<'_>| {
-                record.fields(self.separator).count() == 1
-                    || record.fields(other).all(|field| !field.contains(self.separator) || has_decimal_comma(&field))
-            };
-            width > 1 && body.iter().all(|record| record.fields(other).count() == width && ours_is_idle(record))
-        };
-        let other = candidates.iter().find(|&&other| other != self.separator && cuts_evenly(other))?;
-        let commas = body.iter().any(|record| record.fields(other).any(|field| has_decimal_comma(&field)));
-        let fault = fault!("line {}: the fields are separated by {other:?}, not by {:?}", body[0].line, self.separator);
-        Some(fault.hint(format!("pass `sep={other:?}`{}", if commas { " and `dec=\",\"`" } else { "" })))
-    }
-
-    /// Lines above the table that hold a single piece of text.
-    pub fn title(&self) -> Option<Fault> {
-        let is_title = |record: &&Record<'_>| {
-            let mut fields = record.fields(self.separator);
-            fields.next().is_some_and(|first| double::parse(&first).is_none()) && fields.all(|field| field.is_empty())
-        };
-        let count = self.sample().iter().take_while(is_title).count();
-        let (first, table) = (self.records.first()?, self.sample().get(count).filter(|_| count > 0)?);
-        let fault = fault!(
-            "line {}: {} looks like a title above the table",
-            first.line,
-            shown(first.text.trim_end_matches(self.separator))
-        );
-        (table.fields(self.separator).count() > 1).then(|| fault.hint(format!("pass `skip={}`", table.line - 1)))
-    }
-
-    pub fn whole_file(&self) -> Option<Fault> {
-        self.other_separator(&[";", "\t", ",", "|", " "]).or_else(|| self.title())
-    }
-
-    pub fn ragged(&self, record: Record<'_>, expected: usize) -> Fault {
-        self.whole_file().unwrap_or_else(|| {
-            let (found, first) = (counted(record.fields(self.separator).count(), "field"), self.records[0].line);
-            fault!("line {} has {found}, but line {first} has {expected}", record.line)
-                .hint("give each row the same number of fields, and quote any field that holds the separator; `skip=` passes over lines above the table")
+impl Table<'_> {
+    /// Where the script names a separator, and the file would fit another.
+    #[cold]
+    fn wrong_separator(&self) -> Option<Fault> {
+        let stated = self.wishes.separator.as_ref()?;
+        let other = separators::choose(self.layout.start, &Wishes { separator: None, ..self.wishes.clone() }).ok()?;
+        let found = other.separator.as_argument();
+        let fits_better = other.is_even() && other.share_of_numbers() > self.layout.share_of_numbers();
+        let line = other.body().next()?.record.line;
+        (found != stated && other.width > 1 && fits_better).then(|| {
+            fault!("line {line}: the fields are separated by {found:?}, not by {stated:?}")
+                .hint(format!("pass `sep={found:?}`"))
         })
     }
 
-    pub fn not_a_number(&self, record: Record<'_>, col: usize, field: &str) -> Fault {
+    #[cold]
+    pub(super) fn ragged(&self, record: Record<'_>) -> Fault {
+        if let Some(fault) = self.wrong_separator() {
+            return fault;
+        }
+        let width = self.layout.width;
+        let found = counted(self.rows.separator.width(record.text), "field");
+        let fitting = self.layout.sample.iter().find(|row| row.width() == width && !row.is_blank());
+        let fitting_line = fitting.map_or(1, |row| row.record.line);
+        let fault =
+            fault!("line {} has {found}, but line {fitting_line} has {width}: {}", record.line, shown(record.text));
+        let is_last = self.rows.last.is_some_and(|last| last.line == record.line);
+        fault.hint(match is_last {
+            true => "if it is a note under the table, remove it; otherwise the file may have been cut short",
+            false => "give each row the same number of fields, and quote any field that holds the separator",
+        })
+    }
+
+    /// The header must have a name for each column, or for all but the first.
+    pub(super) fn check_header(&self) -> Result<()> {
+        let Some(header) = self.layout.top.header.map(|at| &self.layout.sample[at]) else { return Ok(()) };
+        if self.layout.is_as_wide_as_the_table(header) || self.layout.header_is_one_short() {
+            return Ok(());
+        }
+        Err(self.ragged(header.record))
+    }
+
+    #[cold]
+    pub(super) fn not_a_number(&self, record: Record<'_>, col: usize, field: &str) -> Fault {
+        if self.rows.separator.width(record.text) != self.layout.width {
+            return self.ragged(record);
+        }
+        if let Some(fault) = self.wrong_separator() {
+            return fault;
+        }
         let fault = |cause: &str| fault!("line {}, column {}: {} {cause}", record.line, col + 1, shown(field));
-        let is_first = !self.header && record.line == self.records[0].line;
-        let below_is_numeric = || {
-            self.records
-                .get(1)
-                .and_then(|next| next.fields(self.separator).nth(col))
-                .is_none_or(|below| below.is_empty() || double::parse(&below).is_some() || has_decimal_comma(&below))
-        };
-        match self.whole_file() {
-            Some(cause) => cause,
-            None if has_decimal_comma(field) => fault("has a comma in it")
-                .hint("if that is a decimal comma, pass `dec=\",\"`; remove any that group thousands"),
-            None if is_first && below_is_numeric() => {
-                fault("is not a number: this line looks like a header").hint("pass `header=TRUE`")
-            }
-            None => fault("is not a number").hint(format!(
-                "if it marks a missing value, pass `naStrings=[{}]`; to keep text, pass `data_type=\"frame\"`",
-                shown(field)
-            )),
+        let first_row =
+            self.layout.body().next().filter(|row| row.record.line == record.line && self.header().is_none());
+        let mut rows_so_far = self.layout.body().take_while(|row| row.record.line <= record.line);
+        let is_above_all_numbers = !rows_so_far.any(|row| row.contents.iter().any(|content| content.is_value()));
+        let as_text = "to keep it as text, read a frame without a type for this column";
+
+        if self.is_totals(record) {
+            fault("is not a number: this line looks like a row of totals").hint("remove the line")
+        } else if first_row.is_some_and(|row| self.layout.is_evident_header(row)) {
+            fault("is not a number: this line looks like a header").hint("pass `header=TRUE`")
+        } else if let Content::Number(_) = Content::of(field, &self.wishes.marks) {
+            let mark = self.notation.decimal_mark;
+            fault(&format!("is not a number where \"{mark}\" is the decimal mark"))
+                .hint("write all numbers alike, and name the mark with `dec=`")
+        } else if !self.layout.habits[col].is_numeric {
+            fault("is not a number")
+                .hint("this column holds text: to keep it, pass `data_type=\"frame\"` and no type for it")
+        } else if is_above_all_numbers && col == 0 {
+            fault("is not a number").hint(format!("if the table starts below this line, pass `skip={}`", record.line))
+        } else if field.contains(char::is_numeric) && !field.starts_with('#') {
+            fault("is not a number").hint(format!("write it as a bare number; {as_text}"))
+        } else {
+            fault("is not a number")
+                .hint(format!("if it marks a missing value, add it to `naStrings=[{}]`; {as_text}", shown(field)))
         }
     }
 
-    /// For a frame, whose text cannot fail to parse: a word on top of a column of numbers.
-    pub fn undeclared_header(&self) -> Option<Fault> {
-        let (first, rest) = self.sample().split_first().filter(|(_, rest)| !rest.is_empty())?;
-        let numeric = |col: usize| {
-            rest.iter().all(|record| {
-                record.fields(self.separator).nth(col).is_some_and(|field| double::parse(&field).is_some())
-            })
-        };
-        let (_, word) = first
-            .fields(self.separator)
-            .enumerate()
-            .find(|(col, field)| !field.is_empty() && double::parse(field).is_none() && numeric(*col))?;
-        let fault = fault!(
-            "line {} is read as data, but looks like a header: {} stands above numbers",
-            first.line,
-            shown(&word)
-        );
-        Some(fault.hint("pass `header=TRUE`, or `header=FALSE` if it is data"))
+    fn is_totals(&self, record: Record<'_>) -> bool {
+        let is_label = |field: &str| TOTALS.iter().any(|label| label.eq_ignore_ascii_case(field));
+        let is_last = self.rows.count > 1 && self.rows.last.is_some_and(|last| last.line == record.line);
+        is_last && self.rows.separator.fields(record.text).any(|field| is_label(&field))
     }
-}
 
-fn has_decimal_comma(field: &str) -> bool {
-    field.contains(',') && double::parse(&field.replace(['.', ','], "")).is_some() && field.matches(',').count() == 1
+    /// For a frame, whose text cannot fail to parse: the rows that are read as data, but look like something else.
+    pub(super) fn doubtful_rows(&self) -> Vec<Fault> {
+        let doubt = |line: usize, what: &str| fault!("line {line} is read as data, but looks like {what}");
+        let mut warnings = Vec::new();
+        if let Some(first) = self.layout.next_filled(self.layout.top.body).filter(|_| self.rows.count > 1) {
+            let row = &self.layout.sample[first];
+            let is_header_open = self.header().is_none() && self.wishes.header.is_none();
+            let mut under_the_names = self.header().map(|_| first);
+            if is_header_open && (self.layout.is_evident_header(row) || self.layout.is_numbers_for_names(first)) {
+                warnings.push(
+                    doubt(row.record.line, "a header").hint("pass `header=TRUE`, or `header=FALSE` if it is data"),
+                );
+                under_the_names = self.layout.next_filled(first + 1);
+            } else if is_header_open && self.layout.is_lone_text_over_full_rows(first) {
+                let hint = format!("pass `skip={}`, or `header=FALSE` if it is data", row.record.line);
+                warnings.push(doubt(row.record.line, "a title").hint(hint));
+            }
+            if let Some(second) = under_the_names.filter(|&at| self.layout.is_further_header(at)) {
+                let warning = doubt(self.layout.sample[second].record.line, "a second header or a row of units");
+                warnings.push(warning.hint("if so, leave that row out, as in `F[2:nrow(F), ]`"));
+            }
+        }
+        if let Some(last) = self.rows.last.filter(|&last| self.is_totals(last)) {
+            warnings.push(doubt(last.line, "a row of totals").hint("if so, leave it out with `F[1:nrow(F) - 1, ]`"));
+        }
+        warnings
+    }
 }

@@ -123,7 +123,7 @@ fn only_scalar(value: &Value) -> Result<Scalar> {
         Value::Matrix(matrix) if matrix.dims() == (1, 1) => Ok(matrix.get(0, 0).into()),
         Value::Frame(frame) if (frame.rows(), frame.cols()) == (1, 1) => {
             Ok(match (frame.get(0, 0), frame.columns()[0].cell_type) {
-                (Some(cell), _) => cell.clone(),
+                (Some(cell), _) => cell,
                 (None, cell_type) if cell_type.is_textual() => "null".into(),
                 (None, _) => f64::NAN.into(),
             })

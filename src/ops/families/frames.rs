@@ -43,8 +43,8 @@ pub fn define(all: &mut Registry) {
             let (frame, row) = (frame.frame()?, row.frame()?);
             frame.map_columns(|col, column| {
                 let mut column = column.with_cells(Vec::new());
-                let cell = column.admit(row.get(0, col))?;
-                Ok(column.with_cells(vec![cell; frame.rows()]))
+                let cell = column.admit(&row.get(0, col))?;
+                column.with_cells(vec![cell]).picked(std::iter::repeat_n(Some(0), frame.rows()))
             })
         });
 
@@ -73,9 +73,13 @@ fn define_schemas(all: &mut Registry) {
         .eval(|[frame]| Ok(schema::detect(frame.frame()?)));
 
     type ByTypes = fn(&Frame, &[CellType]) -> Result<Frame>;
-    let convert: ByTypes = |frame, types| frame.map_columns(|col, column| column.converted(types[col]));
+    let convert: ByTypes = |frame, types| frame.map_columns(|col, column| column.converted_whole(types[col]));
     for (signature, doc, change) in [
-        ("applySchema(F: frame, schema: frame)", "Converts each column to its type in `schema`.", convert),
+        (
+            "applySchema(F: frame, schema: frame)",
+            "Converts each column to its type in `schema`, or to a wider one where that would cut a value.",
+            convert,
+        ),
         (
             "dropInvalidType(F: frame, schema: frame)",
             "Marks as missing each cell that does not fit its column's type.",
@@ -111,17 +115,22 @@ fn define_transforms(all: &mut Registry) {
     .eval(|[target, spec, embedding]| {
         let metadata = transform::fit(target.frame()?, &spec.text()?)?;
         let encoded = transform::apply(target.frame()?, &spec.text()?, &metadata, embedding.optional(Value::matrix)?)?;
-        Ok([Value::from(encoded), metadata.into()])
+        Ok([Value::from(encoded.matrix), metadata.into()])
     });
 
     all.define(
         "transformapply(target: frame, spec: scalar, meta: frame, embedding?: matrix)",
-        "Encodes a frame under earlier metadata. An unseen value gives NaN.",
+        "Encodes a frame under earlier metadata, whose columns it finds by name. An unseen value gives NaN, and a warning.",
     )
     .shape(|[target, spec, _, _]| Ok(encoded_shape(target, spec)))
     .cost(|inputs, _| Some(Rate::Text.times(0.2 * inputs[0].stored_cells()?)))
-    .eval(|[target, spec, metadata, embedding]| {
-        transform::apply(target.frame()?, &spec.text()?, metadata.frame()?, embedding.optional(Value::matrix)?)
+    .eval_with(Effect::None, |context, [target, spec, metadata, embedding]| {
+        let embedding = embedding.optional(Value::matrix)?;
+        let encoded = transform::apply(target.frame()?, &spec.text()?, metadata.frame()?, embedding)?;
+        for warning in encoded.unseen {
+            context.warn(warning);
+        }
+        Ok(encoded.matrix)
     });
 
     all.define(

@@ -177,7 +177,7 @@ pub fn slice(source: &Value, region: &Region) -> Result<Value> {
     Ok(match source {
         Value::Matrix(matrix) if region.dims() == matrix.dims() => source.clone(),
         Value::Matrix(matrix) => index::slice(matrix, region)?.into(),
-        Value::Frame(frame) => frame.slice(region).into(),
+        Value::Frame(frame) => frame.slice(region)?.into(),
         _ => source.list()?.slice(region.rows.clone()).into(),
     })
 }
@@ -204,7 +204,7 @@ pub fn assign(target: &mut Value, region: &Region, value: &Value) -> Result<()> 
         }
         (Value::Frame(frame), _) => {
             let patch = value.frame()?;
-            Arc::make_mut(frame).assign(region, &|row, col| patch.get(row, col).clone())
+            Arc::make_mut(frame).assign(region, &|row, col| patch.get(row, col))
         }
         (Value::List(list), _) => {
             let items = value.list().map_or(std::slice::from_ref(value), List::items);

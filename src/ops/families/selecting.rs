@@ -221,7 +221,7 @@ fn compact_matrix(matrix: &Matrix, by_rows: bool, marked: Option<Vec<usize>>, ke
 }
 
 fn compact_frame(frame: &Frame, by_rows: bool, marked: Option<Vec<usize>>, keep_one: bool) -> Result<Frame> {
-    let filled = |row: usize, col: usize| !cells::is_empty(frame.get(row, col));
+    let filled = |row: usize, col: usize| !cells::is_empty(&frame.get(row, col));
     let kept = marked.unwrap_or_else(|| match by_rows {
         true => (0..frame.rows()).filter(|&row| (0..frame.cols()).any(|col| filled(row, col))).collect(),
         false => (0..frame.cols()).filter(|&col| (0..frame.rows()).any(|row| filled(row, col))).collect(),
@@ -229,7 +229,7 @@ fn compact_frame(frame: &Frame, by_rows: bool, marked: Option<Vec<usize>>, keep_
     match (by_rows, kept.is_empty() && keep_one) {
         (true, true) => Ok(Frame::new(1, frame.columns().iter().map(|column| column.with_cells(vec![None])).collect())),
         (false, true) => Frame::from_fn(frame.rows(), &[CellType::Text], |_, _| None),
-        (true, false) => Ok(frame.keep_rows(&kept)),
+        (true, false) => frame.keep_rows(&kept),
         (false, false) => Ok(frame.keep_columns(&kept)),
     }
 }

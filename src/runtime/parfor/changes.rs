@@ -123,7 +123,11 @@ pub fn differences(slot: Slot, before: &Value, after: &Value, changes: &mut Vec<
                 .flat_map(|row| (0..old.cols()).map(move |col| (row, col)))
                 .filter(|&(row, col)| old.get(row, col) != new.get(row, col))
             {
-                cell(row, col, new.slice(&Region { rows: row..row + 1, cols: col..col + 1 }).into());
+                cell(
+                    row,
+                    col,
+                    crate::data::Frame::new(1, vec![new.columns()[col].with_cells(vec![new.get(row, col)])]).into(),
+                );
             }
         }
         (Value::List(old), Value::List(new)) => {

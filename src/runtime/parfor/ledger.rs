@@ -1,9 +1,8 @@
 //! Puts what the batches did back in iteration order.
 
 use super::changes::Change;
-use crate::host::Bytes;
 use crate::runtime::Halt;
-use crate::runtime::output::{Output, Sink, latest_file};
+use crate::runtime::output::{Output, Sink};
 use crate::syntax::Problem;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -89,11 +88,6 @@ impl Sink for BatchSink<'_, '_> {
         held.push(output);
         let is_head = self.ledger.head.load(Ordering::Acquire) == self.start.load(Ordering::Relaxed);
         if is_head { held.drain(..).try_for_each(|output| self.ledger.parent.emit(output)) } else { Ok(()) }
-    }
-
-    fn pending_file(&self, wanted: &str) -> Option<Bytes> {
-        let own = latest_file(&self.held.lock().unwrap(), wanted);
-        own.or_else(|| self.ledger.parent.pending_file(wanted))
     }
 
     fn is_abandoned(&self) -> bool {

@@ -219,7 +219,10 @@ impl<'r> Line<'r> {
             State::Parked(_, Wait::Thread) => true,
             State::Parked(_, Wait::Value(promise)) => promise.get().is_some(),
             State::Parked(_, Wait::Turn(Turn::AfterAll)) => at == 0,
-            State::Parked(_, Wait::Turn(Turn::AfterWriters)) => first_writer.is_none_or(|writer| writer >= at),
+            // A file that the strand itself has written reaches the host only once the strand is first.
+            State::Parked(_, Wait::Turn(Turn::AfterWriters)) => {
+                first_writer.is_none_or(|writer| writer >= at) && !self.entries[at].segment.holds_a_file()
+            }
             State::Running | State::Done(_) => false,
         })
     }

@@ -1,7 +1,6 @@
 //! A stretch of the program's output. It is held back until all earlier stretches are complete.
 
-use crate::host::Bytes;
-use crate::runtime::output::{Output, Sink, latest_file};
+use crate::runtime::output::{Output, Sink};
 use crate::syntax::Problem;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -44,7 +43,7 @@ impl<'r> Segment<'r> {
     }
 
     pub fn holds_a_file(&self) -> bool {
-        self.held.lock().unwrap().iter().any(|output| matches!(output, Output::File { .. }))
+        self.held.lock().unwrap().iter().any(|output| matches!(output, Output::Files { .. }))
     }
 
     pub fn holds_too_much(&self) -> bool {
@@ -60,10 +59,6 @@ impl Sink for Segment<'_> {
         }
         held.push(output);
         Ok(())
-    }
-
-    fn pending_file(&self, path: &str) -> Option<Bytes> {
-        latest_file(&self.held.lock().unwrap(), path)
     }
 
     fn is_abandoned(&self) -> bool {

@@ -1,6 +1,6 @@
 // The caller's end of the coordinator. It starts one when needed, and replaces one that is stuck or has crashed.
 
-import type { Externals, FromCoordinator, Request, RequestKind, ToCoordinator } from "./protocol.js";
+import type { Externals, FromCoordinator, Progress, Request, RequestKind, ToCoordinator } from "./protocol.js";
 
 /** A run looks for a cancellation between operators. Inside a longer one, its workers are ended instead. */
 const PATIENCE_MS = 300;
@@ -12,7 +12,7 @@ export type Reply = Exclude<FromCoordinator, { kind: "downloaded" | "ready" | "o
 
 interface Call {
   message: ToCoordinator & { id: number };
-  onOutput?: (text: string) => void;
+  onOutput?: (progress: Progress) => void;
   settle: (reply: Reply) => void;
 }
 
@@ -87,7 +87,7 @@ export class Connection {
     else if (message.kind === "ready") {
       clearTimeout(this.#poolTimer);
       this.#onStart?.();
-    } else if (message.kind === "output") this.#calls.get(message.id)?.onOutput?.(message.text);
+    } else if (message.kind === "output") this.#calls.get(message.id)?.onOutput?.(message);
     else if (message.kind !== "crashed") {
       this.#abandoned.delete(message.id);
       this.#calls.get(message.id)?.settle(message);

@@ -8,6 +8,7 @@ import {
   Job,
   libraryText,
   StoredFile,
+  useBrowserDecoder,
 } from "../../pkg/hopscotch.js";
 import moduleUrl from "../../pkg/hopscotch_bg.wasm?url";
 import { provideImports } from "./imports.js";
@@ -34,19 +35,21 @@ let running: { id: number; job: Job } | undefined;
 let blobs = new Map<number, StoredFile>();
 let looking: ReturnType<typeof setInterval> | undefined;
 
+function answer(id: number, json: string, job: Job): void {
+  const files = job.writtenFiles() as Map<string, Uint8Array<ArrayBuffer>>;
+  const buffers = Array.from(files.values(), (bytes) => bytes.buffer);
+  send({ kind: "answer", id, json, files, variables: job.variables(), memoryBytes: memory.buffer.byteLength }, buffers);
+}
+
 function look(): void {
   if (!running) return;
   const { id, job } = running;
   const json = job.answer();
   const text = job.takeOutput();
-  if (text) send({ kind: "output", id, text });
+  const remarks = job.takeRemarks();
+  if (text || remarks) send({ kind: "output", id, text, remarks });
   if (json !== undefined) {
-    const files = job.writtenFiles() as Map<string, Uint8Array<ArrayBuffer>>;
-    const buffers = Array.from(files.values(), (bytes) => bytes.buffer);
-    send(
-      { kind: "answer", id, json, files, variables: job.variables(), memoryBytes: memory.buffer.byteLength },
-      buffers,
-    );
+    answer(id, json, job);
     running = undefined;
     clearInterval(looking);
     // Without a pool, this is still inside the job's own `run`.
@@ -73,10 +76,13 @@ async function start(workers: number): Promise<void> {
   send({ kind: "downloaded" });
   ({ memory } = initSync({ module }));
   handleFailures();
+  useBrowserDecoder();
   await Promise.all(Array.from({ length: workers }, () => startPoolWorker({ module, memory, externals })));
   buildPool(workers);
   send({ kind: "ready" });
 }
+
+const isAboutOneFile = (kind: RequestKind): boolean => kind === "dialect" || kind === "decode";
 
 async function prepare(kind: RequestKind, { files, ...request }: Request): Promise<Job> {
   const job = new Job({ ...request, kind, externals });
@@ -89,9 +95,20 @@ async function prepare(kind: RequestKind, { files, ...request }: Request): Promi
     if (key === undefined) file.free();
     else for (const map of [kept, blobs]) map.set(key, file);
   }
+  // A look at one file says nothing of which others are still in use.
+  if (isAboutOneFile(kind)) return job;
   for (const [key, file] of blobs) if (!kept.has(key)) file.free();
   blobs = kept;
   return job;
+}
+
+function examine(id: number, job: Job): void {
+  try {
+    send({ kind: "answer", id, json: job.examine() });
+  } catch (error) {
+    if (error instanceof WebAssembly.RuntimeError) throw error;
+    send({ kind: "refused", id, message: (error as Error).message });
+  }
 }
 
 async function handle(message: ToCoordinator): Promise<void> {
@@ -113,7 +130,8 @@ async function handle(message: ToCoordinator): Promise<void> {
     looking = setInterval(look, OUTPUT_INTERVAL_MS);
     job.run(pool.length > 0);
   } else if (job) {
-    send({ kind: "answer", id, json: job.compile() });
+    if (isAboutOneFile(message.kind)) examine(id, job);
+    else answer(id, job.compile(), job);
     job.free();
   }
 }

@@ -1,9 +1,11 @@
 // Compiles and runs DML in web workers. The caller's thread only passes messages.
 
 import { Connection, type Reply } from "./connection.js";
-import type { FileContent, Request } from "./protocol.js";
+import type { FileContent, Progress, Request } from "./protocol.js";
 import type {
   Compiled,
+  Content,
+  Corrections,
   Definition,
   Diagnostic,
   Engine,
@@ -52,19 +54,23 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
     const [earlier, own] = [lastRun, { ...request(source, options), rates }];
     calibration.abort();
     let stdout = "";
-    const collect = (text: string): void => {
+    const remarksSoFar: Diagnostic[] = [];
+    const collect = ({ text, remarks }: Progress): void => {
       stdout += text;
-      onOutput?.(text);
+      if (text) onOutput?.(text);
+      if (remarks) remarksSoFar.push(...JSON.parse(remarks));
     };
     const replied = untilAborted(earlier, signal).then(() => connection.send("run", own, signal, collect));
     lastRun = afterAll(earlier, replied);
     const reply = await replied;
-    const files = Object.fromEntries((reply.kind === "answer" && reply.files) || []);
+    const result = read(reply);
+    // A run whose workers were ended gives no answer, but what it had warned of still holds.
+    if (reply.kind !== "answer") result.diagnostics.unshift(...remarksSoFar);
     return {
       profile: { ...NO_PROFILE, threads: workers || 1 },
-      ...read(reply),
+      ...result,
       stdout,
-      files,
+      files: writtenFiles(reply),
       variables: (reply.kind === "answer" && reply.variables) || [],
       memoryBytes: (reply.kind === "answer" && reply.memoryBytes) || 0,
     };
@@ -90,7 +96,21 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
     // The texts by their paths, and the data's paths with their keys in `options.files`.
     const { ok, diagnostics, exported } = { exported: [[], []] as Record<0 | 1, [string, string][]>, ...read(reply) };
     const data = exported[1].map(([path, given]) => [path, options.files?.[given]]);
-    return { ok, diagnostics, files: Object.fromEntries(exported[0]), data: Object.fromEntries(data) };
+    const cleanCopies = writtenFiles(reply);
+    return {
+      ok,
+      diagnostics,
+      files: Object.fromEntries(exported[0]),
+      data: { ...Object.fromEntries(data), ...cleanCopies },
+    };
+  }
+
+  async function examine<T>(kind: "dialect" | "decode", content: Content, corrections?: Corrections): Promise<T> {
+    const path = content instanceof File ? content.name : "the file";
+    const own = { ...request(path, { files: { [path]: content } }), corrections: JSON.stringify(corrections) };
+    const reply = await connection.send(kind, own);
+    if (reply.kind === "answer") return JSON.parse(reply.json);
+    throw new Error(reply.kind === "aborted" ? "the engine was closed" : reply.message);
   }
 
   async function library<T>(file: string, otherwise: T): Promise<T> {
@@ -105,10 +125,16 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
     calibrate,
     export: exportScript,
     outline,
+    dialect: (content, corrections) => examine("dialect", content, corrections),
+    decode: (content) => examine("decode", content),
     builtInFunctions: () => library<Definition[]>("", []),
     libraryText: (file) => (file ? library(file, null) : Promise.resolve(null)),
     close: () => connection.close(),
   };
+}
+
+function writtenFiles(reply: Reply): Outcome["files"] {
+  return Object.fromEntries((reply.kind === "answer" && reply.files) || []);
 }
 
 function mapValues<A, B>(record: Record<string, A>, change: (value: A) => B): Record<string, B> {

@@ -1,5 +1,6 @@
-// The two functions that the WebAssembly module expects of every worker it runs on.
+// The functions that the WebAssembly module expects of every worker it runs on.
 
+import { decode } from "./decoder.js";
 import type { Externals } from "./protocol.js";
 import type { ExternalValue } from "./types.js";
 
@@ -18,5 +19,5 @@ export async function provideImports(externals: Externals, wake: () => void): Pr
     const results = functions.get(name)?.(...values) ?? [];
     return Array.isArray(results) ? results : [results];
   };
-  Object.assign(globalThis, { hopscotchWake: wake, hopscotchCall: call });
+  Object.assign(globalThis, { hopscotchWake: wake, hopscotchCall: call, hopscotchDecode: decode });
 }

@@ -1,12 +1,12 @@
 // The messages between the caller's thread, the coordinator and the pool's workers.
 
-import type { Cluster, External, Variable } from "./types.js";
+import type { Cluster, Content, External, Variable } from "./types.js";
 
 /** With absolute module URLs, as text. */
 export type Externals = Record<string, External & { module: string }>;
 
 export interface FileContent {
-  content: string | Uint8Array | ArrayBuffer | Blob;
+  content: Content;
   /** The same for the same `Blob`, which cannot have changed. */
   key?: number;
 }
@@ -21,12 +21,24 @@ export interface Request {
   cluster?: Cluster;
   withInstructions: boolean;
   keepVariables: boolean;
+  /** Arguments of `read`, as JSON. */
+  corrections?: string;
   /** What a calibration answered. */
   rates?: unknown;
 }
 
-/** For `library`, the request's source is a file's name, or empty for the list of functions. */
-export type RequestKind = "compile" | "export" | "outline" | "library" | "run" | "calibrate";
+/**
+ * For `library`, the request's source is a file's name, or empty for the list of functions.
+ * For `dialect` and `decode`, it is the path of the request's one file.
+ */
+export type RequestKind = "compile" | "export" | "outline" | "library" | "dialect" | "decode" | "run" | "calibrate";
+
+/** What a run has given since the last such message. */
+export interface Progress {
+  text: string;
+  /** Warnings and notes, as JSON. */
+  remarks?: string;
+}
 
 export type ToCoordinator =
   | { kind: "start"; workers: number; externals: Externals }
@@ -36,7 +48,7 @@ export type ToCoordinator =
 export type FromCoordinator =
   | { kind: "downloaded" }
   | { kind: "ready" }
-  | { kind: "output"; id: number; text: string }
+  | ({ kind: "output"; id: number } & Progress)
   | {
       kind: "answer";
       id: number;

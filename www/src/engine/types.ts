@@ -19,6 +19,10 @@ export interface Engine {
   export(source: string, options?: Options): Promise<Exported>;
   /** For an editor: the functions and variables of each script file, even where there are errors. */
   outline(source: string, options?: Options): Promise<FileOutline[]>;
+  /** How a table is written, as `read` works it out. It rejects with the cause where the file is no table. */
+  dialect(file: Content, corrections?: Corrections): Promise<Dialect>;
+  /** A file's text, whatever its encoding. It rejects where the file is not text. */
+  decode(file: Content): Promise<string>;
   /** The primitives, and the library's functions that need no `source`. */
   builtInFunctions(): Promise<Definition[]>;
   /** The text of a library file that a place names. */
@@ -27,11 +31,35 @@ export interface Engine {
   close(): void;
 }
 
+export type Content = string | Uint8Array | ArrayBuffer | Blob;
+
+/** Where several readings fit, this is the likeliest. */
+export interface Dialect {
+  encoding: string;
+  /** One space also stands for runs of them. */
+  sep: string;
+  dec: "." | ",";
+  thousands: string | null;
+  /** The lines above the header, or above the data. */
+  skip: number;
+  header: boolean;
+  /** The marks for missing values that occur in columns of numbers. */
+  naStrings: string[];
+  rows: number;
+  /** A name may be empty. In a file of more than 8 MiB, the first rows alone give `type` and `missing`. */
+  columns: { name: string; type: "double" | "boolean" | "string"; missing: number }[];
+  /** The first 100 rows of data, with their fields as they are written. */
+  sample: string[][];
+}
+
+/** These overrule what would be found, as the arguments of `read` with the same names do. */
+export type Corrections = Partial<Pick<Dialect, "sep" | "dec" | "skip" | "header" | "naStrings">>;
+
 export interface Options {
   /** The values of `$name` and `$1`, typed by their text. */
   args?: Record<string, string | number | boolean>;
   /** What `read` and `source` see. A `Blob` is loaded once however often it is passed. The script is `main.dml`. */
-  files?: Record<string, string | Uint8Array | ArrayBuffer | Blob>;
+  files?: Record<string, Content>;
   /** Optimizer passes to turn off, or `["all"]`. */
   disable?: string[];
   /** Fixes the numbers that `rand` and `sample` draw where the script gives no seed. */
@@ -112,7 +140,8 @@ export interface Place {
 }
 
 export interface Diagnostic extends Place {
-  severity: "error" | "warning";
+  /** A note says what was found out, where nothing is wrong. */
+  severity: "error" | "warning" | "note";
   message: string;
   hint?: string;
   /** Remarks on this place and on others that take part. */

@@ -27,7 +27,7 @@ function App({ starting }: { starting: Promise<Engine> }): JSX.Element {
   const [sharing, setSharing] = useState<"no" | "open" | "exporting">("no");
   const viewElement = useRef<HTMLDivElement>(null);
   const opened = useWorkspace(notify);
-  const dropped = useDroppedFiles(opened, notify);
+  const dropped = useDroppedFiles(opened, starting, notify);
   const { workspace, change } = opened;
   const { view, missing, pinned, disabled, cluster } = workspace;
   const data = useMemo(() => {

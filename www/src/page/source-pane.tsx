@@ -115,6 +115,7 @@ export function SourcePane(props: Props): JSX.Element {
       />
       <Problems diagnostics={compilation.diagnostics} showPlace={showPlace} />
       <InputsBar
+        engine={engine}
         args={workspace.args}
         onArgs={(args) => change({ args })}
         dropped={dropped}

@@ -1,48 +1,82 @@
 //! Encodes a frame under fitted metadata.
 
 use super::codebook::{self, Codebook, present, token, words};
+use super::distinct::Distinct;
+use super::matching::{fitted_columns, has_own_names};
 use super::plan::{Coding, ColumnPlan};
 use crate::data::kernels::{reorganize, select};
 use crate::data::text::{counted, double, java_hash};
 use crate::data::{
-    CellType, Column, Dense, Frame, MAX_DIMENSION, Matrix, Result, Scalar, Sparse, cell_text, ensure, fault,
+    CellType, Cells, Column, Dense, Fault, Frame, MAX_DIMENSION, Matrix, Result, Scalar, Sparse, Texts, cell_text,
+    ensure, fault, reserved,
 };
 use rustc_hash::FxHashMap;
 use std::cell::LazyCell;
 
-pub fn apply(frame: &Frame, spec: &str, metadata: &Frame, embedding: Option<&Matrix>) -> Result<Matrix> {
-    let (have, fitted) = (counted(frame.cols(), "column"), metadata.cols());
-    ensure!(frame.cols() == fitted, "the frame has {have}, but the metadata was fitted to {fitted}");
-    let unnamed = metadata.columns().iter().all(|column| column.name.is_none());
-    let metadata =
-        if unnamed { metadata.clone().named(frame.names().into_iter().map(Into::into)) } else { metadata.clone() };
-    let books = codebook::read(spec, &metadata)?;
+pub struct Encoded {
+    pub matrix: Matrix,
+    /// A warning for each column with values that the metadata does not know.
+    pub unseen: Vec<Fault>,
+}
+
+/// The result has the frame's order of columns.
+pub fn apply(frame: &Frame, spec: &str, metadata: &Frame, embedding: Option<&Matrix>) -> Result<Encoded> {
+    let fitted = fitted_columns(frame, metadata, spec)?;
+    // Metadata that was saved without a header has lost the names that the specification may use.
+    let metadata = match has_own_names(metadata) || !has_own_names(frame) {
+        true => metadata.clone(),
+        false => metadata.clone().named(frame.names().into_iter().map(Into::into)),
+    };
+    let all_books = codebook::read(spec, &metadata)?;
+    let books: Vec<&(ColumnPlan, Codebook)> = fitted.iter().map(|&col| &all_books[col]).collect();
     let width: u64 = books.iter().map(|(plan, book)| book.width(plan) as u64).sum();
     ensure!(width <= MAX_DIMENSION as u64, "the encoding would have {width} columns");
     if books.is_empty() {
-        return Matrix::zeros(frame.rows(), 0);
+        return Ok(Encoded { matrix: Matrix::zeros(frame.rows(), 0)?, unseen: Vec::new() });
     }
+
     let parts = frame.in_each_column(&|col, column| {
-        let (plan, book) = &books[col];
-        if plan.impute.is_none() {
-            return encode(column, plan, book, embedding);
-        }
-        let filler = metadata.columns()[col].notes.imputed.clone().map(Scalar::Text);
-        let filler = filler.ok_or_else(|| fault!("the metadata holds no value to impute"))?;
-        let filled = column.cells.iter().map(|cell| Some(present(cell).unwrap_or(&filler).clone()));
-        encode(&column.with_cells(filled.collect()), plan, book, embedding)
+        let (plan, book) = books[col];
+        let mut unseen = None;
+        let column = if plan.impute.is_some() { &imputed(column, &metadata.columns()[fitted[col]])? } else { column };
+        let matrix = encode(column, plan, book, embedding, &mut unseen)?;
+        Ok((matrix, unseen.map(|fault| fault.within(format_args!("column {} ({})", col + 1, frame.name(col))))))
     })?;
-    let whole = reorganize::bind_columns(&parts.iter().collect::<Vec<_>>())?;
+    let mut matrix = reorganize::bind_columns(&parts.iter().map(|(matrix, _)| matrix).collect::<Vec<_>>())?;
+
     let required: Vec<usize> = (0..frame.cols()).filter(|&col| books[col].0.omit).collect();
-    if required.is_empty() {
-        return Ok(whole);
+    if !required.is_empty() {
+        let complete = |&row: &usize| required.iter().all(|&col| present(&frame.get(row, col)).is_some());
+        matrix = select::keep_rows(&matrix, &(0..frame.rows()).filter(complete).collect::<Vec<_>>())?;
     }
-    let complete = |&row: &usize| required.iter().all(|&col| present(frame.get(row, col)).is_some());
-    select::keep_rows(&whole, &(0..frame.rows()).filter(complete).collect::<Vec<_>>())
+    Ok(Encoded { matrix, unseen: parts.into_iter().filter_map(|(_, unseen)| unseen).collect() })
 }
 
-fn encode(column: &Column, plan: &ColumnPlan, book: &Codebook, embedding: Option<&Matrix>) -> Result<Matrix> {
-    let (rows, width) = (column.cells.len(), book.width(plan));
+fn imputed(column: &Column, fitted: &Column) -> Result<Column> {
+    let filler = fitted.notes.imputed.as_ref().ok_or_else(|| fault!("the metadata holds no value to impute"))?;
+    let rows = column.cells.count();
+    Ok(match &column.cells {
+        Cells::Packed(texts) => {
+            let filled = texts.iter().map(|text| text.filter(|text| !text.is_empty()).or(Some(filler)));
+            column.with_cells(Texts::collect(rows, filled)?)
+        }
+        Cells::Loose(cells) => {
+            let mut filled = reserved(rows as u64)?;
+            filled
+                .extend(cells.iter().map(|cell| present(cell).cloned().or_else(|| Some(Scalar::Text(filler.clone())))));
+            column.with_cells(filled)
+        }
+    })
+}
+
+fn encode(
+    column: &Column,
+    plan: &ColumnPlan,
+    book: &Codebook,
+    embedding: Option<&Matrix>,
+    unseen: &mut Option<Fault>,
+) -> Result<Matrix> {
+    let (rows, width) = (column.cells.count(), book.width(plan));
     if let (Coding::Words, Codebook::Tokens(codes)) = (plan.coding, book) {
         let mut found = Vec::new();
         for (row, text) in column.cells.iter().enumerate().filter_map(|(row, cell)| Some((row, token(cell)?))) {
@@ -50,7 +84,7 @@ fn encode(column: &Column, plan: &ColumnPlan, book: &Codebook, embedding: Option
         }
         return Sparse::from_entries(rows, width, found.into_iter(), |old, new| old + new)?.settle();
     }
-    let codes = codes(column, book)?;
+    let codes = codes(column, book, unseen)?;
     let known = |row: usize| (codes[row] as usize).checked_sub(1);
     if plan.embedded {
         let table = embedding.ok_or_else(|| fault!("word_embedding needs an embedding matrix"))?;
@@ -69,13 +103,17 @@ fn encode(column: &Column, plan: &ColumnPlan, book: &Codebook, embedding: Option
 }
 
 /// NaN for a value that is missing or was not seen when fitting.
-fn codes(column: &Column, book: &Codebook) -> Result<Vec<f64>> {
-    // Each distinct value is spelled and looked up once.
-    let by_value = |code: &dyn Fn(&Scalar) -> Option<u64>| {
-        let mut known = FxHashMap::default();
-        let mut look_up =
-            |value| *known.entry(value).or_insert_with(|| code(value).map_or(f64::NAN, |code| code as f64));
-        column.cells.iter().map(|cell| present(cell).map_or(f64::NAN, &mut look_up)).collect()
+fn codes(column: &Column, book: &Codebook, unseen: &mut Option<Fault>) -> Result<Vec<f64>> {
+    let mut by_value = |code: &dyn Fn(&Scalar) -> Option<u64>| {
+        let Distinct { values, positions } = Distinct::of(column)?;
+        let known: Vec<f64> =
+            values.iter().map(|(value, _)| code(value).map_or(f64::NAN, |code| code as f64)).collect();
+        let without_code = values.iter().zip(&known).filter(|(_, code)| code.is_nan()).map(|(value, _)| value);
+        *unseen = unseen_warning(without_code);
+
+        let mut codes = reserved(positions.len() as u64)?;
+        codes.extend(positions.iter().map(|&position| known.get(position as usize).copied().unwrap_or(f64::NAN)));
+        Result::Ok(codes)
     };
     Ok(match book {
         Codebook::Number => {
@@ -89,9 +127,11 @@ fn codes(column: &Column, book: &Codebook) -> Result<Vec<f64>> {
                     .get(&*cell_text(value))
                     .or_else(|| number().and_then(|number| by_number.get(&Scalar::from(number))));
                 code.map(|&code| code as u64)
-            })
+            })?
         }
-        Codebook::Hash(buckets) => by_value(&|value| Some(u64::from(hash(value, column).unsigned_abs()) % buckets + 1)),
+        Codebook::Hash(buckets) => {
+            by_value(&|value| Some(u64::from(hash(value, column).unsigned_abs()) % buckets + 1))?
+        }
         Codebook::Bins { bounds, equal_height } => {
             let (least, most, count) = (bounds[0][0], bounds[bounds.len() - 1][1], bounds.len() as f64);
             let bin = |value: f64| match equal_height {
@@ -102,6 +142,16 @@ fn codes(column: &Column, book: &Codebook) -> Result<Vec<f64>> {
             column.numbers()?.into_iter().map(bin).collect()
         }
     })
+}
+
+fn unseen_warning<'a>(mut values: impl Iterator<Item = &'a (Scalar, usize)>) -> Option<Fault> {
+    let (first, first_count) = values.next()?;
+    let cells = counted(first_count + values.map(|(_, count)| count).sum::<usize>(), "cell");
+    let warning = fault!("the metadata has no code for the value in {cells}, such as {}", first.literal());
+    Some(
+        warning
+            .hint("such a cell gives NaN, or zeros under `dummycode`; fit the metadata to data that has every value"),
+    )
 }
 
 /// Java's `hashCode` for the column's type.

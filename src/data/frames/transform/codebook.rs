@@ -34,14 +34,13 @@ pub fn present(cell: &Cell) -> Option<&Scalar> {
 }
 
 /// A cell's text, unless it is missing.
-pub fn token(cell: &Cell) -> Option<Arc<String>> {
-    present(cell).map(cell_text)
+pub fn token(cell: Cell) -> Option<Arc<String>> {
+    present(&cell).map(cell_text)
 }
 
-/// The words of a text, in lower case and without anything but letters and digits.
+/// The runs of letters in a text, in lower case.
 pub fn words(text: &str) -> impl Iterator<Item = String> {
-    let cleaned = |word: &str| word.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
-    text.split_whitespace().map(cleaned).filter(|word| !word.is_empty())
+    text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
 impl Codebook {

@@ -6,13 +6,14 @@ use crate::data::text::counted;
 use crate::data::{Cell, CellType, Column, Frame, Matrix, Result, Scalar, ensure};
 use rustc_hash::FxHashMap;
 
+/// Columns past those of the encoding are left out.
 pub fn decode(matrix: &Matrix, spec: &str, metadata: &Frame) -> Result<Frame> {
     let books = codebook::read(spec, metadata)?;
     let reversible = books.iter().all(|(plan, _)| !plan.embedded && plan.coding != Coding::Words);
     ensure!(reversible, "word_embedding and bag_of_words cannot be decoded");
     let (have, width) =
         (counted(matrix.cols(), "column"), books.iter().map(|(plan, book)| book.width(plan) as u64).sum::<u64>());
-    ensure!(matrix.cols() as u64 == width, "the matrix has {have}, but this encoding gives {width}");
+    ensure!(matrix.cols() as u64 >= width, "the matrix has {have}, but this encoding gives {width}");
     let (mut columns, mut first) = (Vec::new(), 0);
     for ((plan, book), source) in books.iter().zip(metadata.columns()) {
         let range = first..first + book.width(plan);
@@ -32,12 +33,15 @@ pub fn decode(matrix: &Matrix, spec: &str, metadata: &Frame) -> Result<Frame> {
 fn decode_column(codes: impl Iterator<Item = f64>, book: &Codebook) -> Column {
     match book {
         Codebook::Number | Codebook::Hash(_) => {
-            Column::new(CellType::Float64, codes.map(|code| Some(code.into())).collect())
+            Column::new(CellType::Float64, codes.map(|code| Some(code.into())).collect::<Vec<_>>())
         }
         Codebook::Tokens(known) => {
             let tokens: FxHashMap<usize, Scalar> =
                 known.iter().map(|(token, &code)| (code, token.as_str().into())).collect();
-            Column::new(CellType::Text, codes.map(|code| tokens.get(&((code + 1e-9) as usize)).cloned()).collect())
+            Column::new(
+                CellType::Text,
+                codes.map(|code| tokens.get(&((code + 1e-9) as usize)).cloned()).collect::<Vec<_>>(),
+            )
         }
         Codebook::Bins { bounds, .. } => {
             // A whole code gives its bin's middle; a fraction moves along the bin.
@@ -46,7 +50,7 @@ fn decode_column(codes: impl Iterator<Item = f64>, book: &Codebook) -> Column {
                 let [low, high] = bounds[bin - 1];
                 Some((low + (high - low) * (0.5 + code - bin as f64)).into())
             };
-            Column::new(CellType::Float64, codes.map(value).collect())
+            Column::new(CellType::Float64, codes.map(value).collect::<Vec<_>>())
         }
     }
 }

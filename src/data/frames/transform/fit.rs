@@ -1,6 +1,7 @@
 //! Learns the metadata from a frame.
 
-use super::codebook::{ENTRY_SEPARATOR, present, token, words};
+use super::codebook::{ENTRY_SEPARATOR, token, words};
+use super::distinct::Distinct;
 use super::plan::{Coding, ColumnPlan, Imputation, plan};
 use crate::data::kernels::aggregate::Aggregate;
 use crate::data::kernels::select::{keyed_value, sort_key};
@@ -25,12 +26,12 @@ pub fn fit(frame: &Frame, spec: &str) -> Result<Frame> {
 
 fn fit_column(column: &Column, plan: &ColumnPlan) -> Result<(Vec<String>, Notes)> {
     let numbers = || Result::Ok(column.numbers()?.into_iter().filter(|value| !value.is_nan()).collect::<Vec<_>>());
-    let counted = || tally(column.cells.iter().filter_map(present)).into_iter();
+    let counted = || Distinct::of(column).map(|distinct| distinct.values.into_iter());
     let imputed = match &plan.impute {
         None => None,
         Some(Imputation::Constant(value)) => Some(Arc::new(value.clone())),
         Some(Imputation::Mean) => Some(Arc::new(shortest(Aggregate::Mean.of(&numbers()?, 0)))),
-        Some(Imputation::Mode) => counted().min_by_key(|entry| Reverse(entry.1)).map(|entry| cell_text(entry.0)),
+        Some(Imputation::Mode) => counted()?.min_by_key(|entry| Reverse(entry.1)).map(|entry| cell_text(&entry.0)),
     };
     let numbered = |tally: Vec<(Arc<String>, usize)>| -> Vec<String> {
         tally.iter().zip(1..).map(|((token, _), code)| format!("{token}{ENTRY_SEPARATOR}{code}")).collect()
@@ -38,7 +39,7 @@ fn fit_column(column: &Column, plan: &ColumnPlan) -> Result<(Vec<String>, Notes)
     let entries = match plan.coding {
         Coding::Number => Vec::new(),
         Coding::Hash(buckets) => vec![buckets.to_string()],
-        Coding::Recode => numbered(tally(counted().map(|entry| cell_text(entry.0)).chain(imputed.clone()))),
+        Coding::Recode => numbered(tally(counted()?.map(|entry| cell_text(&entry.0)).chain(imputed.clone()))),
         Coding::Words => {
             let texts = column.cells.iter().filter_map(token);
             numbered(tally(texts.flat_map(|text| words(&text).map(Arc::new).collect::<Vec<_>>())))

@@ -6,10 +6,13 @@
 mod apply;
 mod codebook;
 mod decode;
+mod distinct;
 mod fit;
+mod matching;
 mod plan;
 
-pub use apply::{apply, categorical_mask, column_map};
+pub use apply::{Encoded, apply, categorical_mask, column_map};
 pub use codebook::ENTRY_SEPARATOR;
 pub use decode::decode;
 pub use fit::fit;
+pub use plan::{References, references};

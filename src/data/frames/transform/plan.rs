@@ -1,6 +1,6 @@
 //! Reads a specification into what happens to each column.
 
-use crate::data::frames::spec;
+use crate::data::frames::parse_spec;
 use crate::data::{Frame, Result, did_you_mean, ensure, fault};
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -42,8 +42,7 @@ pub enum Imputation {
 
 #[derive(Deserialize)]
 struct Spec {
-    #[serde(rename = "ids")]
-    _ids: Option<Json>,
+    ids: Option<Json>,
     #[serde(rename = "K")]
     buckets: Option<Json>,
     #[serde(flatten)]
@@ -53,7 +52,7 @@ struct Spec {
 const STEPS: [&str; 8] = ["recode", "dummycode", "hash", "bin", "impute", "omit", "word_embedding", "bag_of_words"];
 
 pub fn plan(spec: &str, frame: &Frame) -> Result<Vec<ColumnPlan>> {
-    let Spec { buckets, steps, .. } = spec::parse(spec)?;
+    let Spec { buckets, steps, .. } = parse_spec(spec)?;
     let (names, mut plans) = (frame.names(), vec![ColumnPlan::default(); frame.cols()]);
     for (step, entries) in &steps {
         if !STEPS.contains(&step.as_str()) {
@@ -73,6 +72,30 @@ pub fn plan(spec: &str, frame: &Frame) -> Result<Vec<ColumnPlan>> {
         plan.coding = Coding::Recode;
     }
     Ok(plans)
+}
+
+/// How a specification refers to its columns.
+#[derive(Default)]
+pub struct References {
+    pub by_number: bool,
+    pub by_name: bool,
+    /// It says `ids: true`. SystemDS takes numbers only then, and names only otherwise.
+    pub announces_numbers: bool,
+}
+
+/// `None` for a text that is no specification.
+pub fn references(spec: &str) -> Option<References> {
+    let Spec { ids, steps, .. } = parse_spec(spec).ok()?;
+    let announces_numbers = ids.is_some_and(|ids| ids == true || ids == "true");
+    let mut references = References { announces_numbers, ..References::default() };
+    for (_, entries) in steps.iter().filter(|(step, _)| STEPS.contains(&step.as_str())) {
+        for entry in entries.get("attributes").unwrap_or(entries).as_array()? {
+            let is_number = entry.get("name").is_none() && whole(Some(entry.get("id").unwrap_or(entry))).is_some();
+            references.by_number |= is_number;
+            references.by_name |= !is_number;
+        }
+    }
+    Some(references)
 }
 
 fn whole(value: Option<&Json>) -> Option<u64> {

@@ -1,6 +1,7 @@
 // Files dropped on the page. Scripts join the workspace, a zip opens as one, and data stays in this tab.
 
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { Content, Engine } from "../../engine/hopscotch.js";
 import { SCRIPT_NAME } from "../format.js";
 import type { OpenWorkspace } from "../use-workspace.js";
 import { workspaceOf } from "../workspace.js";
@@ -15,14 +16,20 @@ export interface DroppedFiles {
   remove: (name: string) => void;
 }
 
-export const isTable = ({ name }: File): boolean => /\.(csv|tsv|txt)$/i.test(name);
+export const isTable = ({ name }: File): boolean => /\.(csv|tsv|txt|tbl|dat|data)(\.gz)?$/i.test(name);
 
-export function useDroppedFiles(opened: OpenWorkspace, notify: (message: string) => void): DroppedFiles {
+export function useDroppedFiles(
+  opened: OpenWorkspace,
+  starting: Promise<Engine>,
+  notify: (message: string) => void,
+): DroppedFiles {
   const [files, setFiles] = useState<Record<string, File>>({});
   const [hovering, setHovering] = useState(false);
   const [previewed, preview] = useState<File>();
   const addData = (added: File[]): void =>
     setFiles((earlier) => ({ ...earlier, ...Object.fromEntries(added.map((file) => [file.name, file])) }));
+
+  const decode = async (content: Content): Promise<string> => (await starting).decode(content);
 
   async function take(added: File[]): Promise<void> {
     const {
@@ -35,7 +42,7 @@ export function useDroppedFiles(opened: OpenWorkspace, notify: (message: string)
     addData(data);
     preview(data.find(isTable));
     const texts: Record<string, string> = Object.fromEntries(
-      await Promise.all(scripts.map(async (file) => [file.name, await file.text()])),
+      await Promise.all(scripts.map(async (file) => [file.name, await decode(file)])),
     );
     const [{ [SCRIPT_NAME]: script, ...others }, { workspace }] = [texts, opened];
     // A file of the same name is never overwritten: the two versions become two drafts.
@@ -43,7 +50,7 @@ export function useDroppedFiles(opened: OpenWorkspace, notify: (message: string)
       opened.open(script === undefined ? workspace : workspaceOf(script));
     if (scripts.length > 0) opened.change({ files: { ...(script === undefined && workspace.files), ...others } });
     for (const archive of archives) {
-      const { workspace, data } = await (await import("../sharing/archive.js")).fromArchive(archive);
+      const { workspace, data } = await (await import("../sharing/archive.js")).fromArchive(archive, decode);
       opened.open(workspace);
       addData(data);
     }

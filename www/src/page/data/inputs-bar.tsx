@@ -1,6 +1,7 @@
 // The script's arguments and the data that it can read. Nothing is uploaded.
 
 import type { JSX } from "preact";
+import type { Engine } from "../../engine/hopscotch.js";
 import { bytes } from "../format.js";
 import { onDemand } from "../on-demand.js";
 import { type DroppedFiles, isTable } from "./dropped.js";
@@ -8,6 +9,7 @@ import { type DroppedFiles, isTable } from "./dropped.js";
 const Preview = onDemand(async () => (await import("./preview.js")).Preview);
 
 interface Props {
+  engine?: Engine;
   args: string;
   onArgs: (args: string) => void;
   dropped: DroppedFiles;
@@ -16,16 +18,17 @@ interface Props {
   insert: (line: string) => void;
 }
 
-export function InputsBar({ args, onArgs, dropped, missing, insert }: Props): JSX.Element {
+export function InputsBar({ engine, args, onArgs, dropped, missing, insert }: Props): JSX.Element {
   const pick = (input: HTMLInputElement): void => {
     dropped.add(input.files ?? []);
     input.value = "";
   };
   return (
     <>
-      {dropped.previewed && (
+      {engine && dropped.previewed && (
         <Preview
           key={dropped.previewed}
+          engine={engine}
           file={dropped.previewed}
           insert={insert}
           onClose={() => dropped.preview(undefined)}

@@ -1,87 +1,75 @@
-// The top of a dropped table, with a guess at how to read it that the user can correct.
+// The top of a dropped table as the engine reads it. The user can correct that, and insert a line that reads it so.
 
-import Papa from "papaparse";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import type { Corrections, Dialect, Engine } from "../../engine/hopscotch.js";
 
-const SAMPLE_BYTES = 64_000;
-const SAMPLE_ROWS = 200;
 const SHOWN = { rows: 4, columns: 30 };
-const SEPARATORS: Record<string, string> = { ",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space" };
+const SEPARATORS: Record<string, string> = {
+  ",": "comma",
+  ";": "semicolon",
+  "\t": "tab",
+  "|": "bar",
+  "::": "two colons",
+  " ": "spaces",
+};
 
-type Type = "double" | "string";
+type Type = Dialect["columns"][number]["type"];
 
-interface Corrections {
-  separator?: string;
-  header?: boolean;
-  types: Record<number, Type>;
-}
-
-const isNumber = (cell: unknown): boolean =>
-  typeof cell === "number" || cell === null || /^\s*(NaN|-?Infinity)?\s*$/.test(String(cell));
-
-function guess(text: string, corrections: Corrections) {
-  const { data, meta } = Papa.parse<unknown[]>(text, {
-    delimiter: corrections.separator,
-    delimitersToGuess: Object.keys(SEPARATORS).slice(0, -1),
-    dynamicTyping: true,
-    skipEmptyLines: "greedy",
-    preview: SAMPLE_ROWS,
-  });
-  const [first = [], ...others] = data;
-  const header = corrections.header ?? (others.length > 0 && !first.some((cell) => typeof cell === "number"));
-  const rows = header ? others : data;
-  const types = first.map(
-    (_, at): Type => corrections.types[at] ?? (rows.every((row) => isNumber(row[at] ?? null)) ? "double" : "string"),
-  );
-  return {
-    separator: meta.delimiter,
-    header,
-    names: first.map((cell, at) => (header ? String(cell ?? "") : `${at + 1}`)),
-    rows,
-    types,
-  };
-}
-
-function readLine(name: string, { separator, header, types }: ReturnType<typeof guess>): string {
+function readLine(name: string, dialect: Dialect, types: Type[]): string {
+  const { sep, dec, skip, header, naStrings, columns } = dialect;
   const isFrame = types.includes("string");
+  const hasMissing = columns.some(({ missing }) => missing > 0);
   const settings = [
     JSON.stringify(name),
     'format="csv"',
-    separator !== "," && `sep=${JSON.stringify(separator)}`,
+    `sep=${JSON.stringify(sep)}`,
+    (dec === "," || sep === ";" || dialect.thousands) && `dec="${dec}"`,
+    skip > 0 && `skip=${skip}`,
     `header=${header ? "TRUE" : "FALSE"}`,
+    !isFrame && naStrings.length > 0 && `naStrings=${JSON.stringify(naStrings)}`,
+    !isFrame && hasMissing && "default=NaN",
     isFrame && `data_type="frame", schema="${types.join(",")}"`,
   ];
   return `${isFrame ? "F" : "X"} = read(${settings.filter(Boolean).join(", ")})`;
 }
 
-export function Preview({
-  file,
-  insert,
-  onClose,
-}: {
+interface Props {
+  engine: Engine;
   file: File;
   insert: (line: string) => void;
   onClose: () => void;
-}): JSX.Element {
-  const [text, setText] = useState("");
-  const [corrections, setCorrections] = useState<Corrections>({ types: {} });
-  const correct = (changes: Partial<Corrections>): void => setCorrections({ ...corrections, ...changes });
+}
+
+export function Preview({ engine, file, insert, onClose }: Props): JSX.Element {
+  const [corrections, setCorrections] = useState<Corrections>({});
+  const [chosenTypes, chooseTypes] = useState<Record<number, Type>>({});
+  const [{ dialect, failure }, setFound] = useState<{ dialect?: Dialect; failure?: string }>({});
   useEffect(() => {
-    const wholeLines = (sample: string): string =>
-      file.size > SAMPLE_BYTES ? sample.slice(0, sample.lastIndexOf("\n")) : sample;
-    file.slice(0, SAMPLE_BYTES).text().then(wholeLines).then(setText);
-  }, [file]);
-  const table = guess(text, corrections);
-  const line = readLine(file.name, table);
+    let isWanted = true;
+    engine.dialect(file, corrections).then(
+      (found) => isWanted && setFound({ dialect: found }),
+      (error: Error) => isWanted && setFound({ failure: error.message }),
+    );
+    return () => {
+      isWanted = false;
+    };
+  }, [engine, file, corrections]);
+
+  const types = dialect?.columns.map(({ type }, at) => chosenTypes[at] ?? type) ?? [];
+  const line = dialect && readLine(file.name, dialect, types);
+  const header = corrections.header ?? dialect?.header ?? false;
   return (
     <section class="preview" aria-label={`Preview of ${file.name}`}>
       <div class="bar">
         <strong>{file.name}</strong>
         <select
           aria-label="Separator"
-          value={table.separator}
-          onChange={(event) => correct({ separator: event.currentTarget.value, types: {} })}
+          value={corrections.sep ?? dialect?.sep}
+          onChange={(event) => {
+            setCorrections({ ...corrections, sep: event.currentTarget.value });
+            chooseTypes({});
+          }}
         >
           {Object.entries(SEPARATORS).map(([separator, name]) => (
             <option key={name} value={separator}>
@@ -90,13 +78,19 @@ export function Preview({
           ))}
         </select>
         <label>
-          <input type="checkbox" checked={table.header} onChange={() => correct({ header: !table.header })} /> Header
+          <input
+            type="checkbox"
+            checked={header}
+            onChange={() => setCorrections({ ...corrections, header: !header })}
+          />{" "}
+          Header
         </label>
         <button
           type="button"
           class="primary end"
+          disabled={!line}
           onClick={() => {
-            insert(line);
+            if (line) insert(line);
             onClose();
           }}
         >
@@ -107,38 +101,52 @@ export function Preview({
         </button>
       </div>
       <div class="scroll">
-        <pre>{line}</pre>
-        <table class="numbers">
-          <thead>
-            <tr>
-              {table.names.slice(0, SHOWN.columns).map((name, at) => (
-                <th key={`${at} ${name}`}>
-                  {name}{" "}
-                  <select
-                    aria-label={`Type of ${name}`}
-                    value={table.types[at]}
-                    onChange={(event) =>
-                      correct({ types: { ...corrections.types, [at]: event.currentTarget.value as Type } })
-                    }
-                  >
-                    <option value="double">number</option>
-                    <option value="string">text</option>
-                  </select>
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {table.rows.slice(0, SHOWN.rows).map((row) => (
-              <tr key={row}>
-                {row.slice(0, SHOWN.columns).map((cell, at) => (
-                  <td key={table.names[at]}>{String(cell ?? "")}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
+        <pre class={failure && "failed"}>{line ?? failure}</pre>
+        {dialect && (
+          <Sample dialect={dialect} types={types} onType={(at, type) => chooseTypes({ ...chosenTypes, [at]: type })} />
+        )}
       </div>
     </section>
+  );
+}
+
+interface SampleProps {
+  dialect: Dialect;
+  types: Type[];
+  onType: (column: number, type: Type) => void;
+}
+
+function Sample({ dialect, types, onType }: SampleProps): JSX.Element {
+  const names = dialect.columns.slice(0, SHOWN.columns).map(({ name }, at) => name || `${at + 1}`);
+  return (
+    <table class="numbers">
+      <thead>
+        <tr>
+          {names.map((name, at) => (
+            <th key={`${at} ${name}`}>
+              {name}{" "}
+              <select
+                aria-label={`Type of ${name}`}
+                value={types[at]}
+                onChange={(event) => onType(at, event.currentTarget.value as Type)}
+              >
+                <option value="double">number</option>
+                <option value="boolean">true or false</option>
+                <option value="string">text</option>
+              </select>
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {dialect.sample.slice(0, SHOWN.rows).map((row) => (
+          <tr key={row}>
+            {names.map((name, at) => (
+              <td key={`${at} ${name}`}>{row[at]}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
   );
 }

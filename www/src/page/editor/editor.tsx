@@ -50,7 +50,8 @@ interface Props {
 
 function marksOf(text: Text, file: string, { diagnostics, plan }: Knowledge): Mark[] {
   const problems = diagnostics.flatMap((diagnostic): Mark[] => {
-    const { severity, message, hint, trace } = diagnostic;
+    const { message, hint, trace } = diagnostic;
+    const severity = diagnostic.severity === "note" ? "info" : diagnostic.severity;
     const place = [diagnostic, ...trace].find((own) => own.file === file);
     const source = place === diagnostic ? undefined : `${diagnostic.file}:${diagnostic.line}`;
     return place

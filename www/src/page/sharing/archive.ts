@@ -1,7 +1,7 @@
 // A workspace as a zip: `main.dml`, the other files under their names, and the rest in `hopscotch.json`.
 
 import { strFromU8, unzipSync, zipSync } from "fflate";
-import type { Options } from "../../engine/hopscotch.js";
+import type { Engine, Options } from "../../engine/hopscotch.js";
 import { SCRIPT_NAME } from "../format.js";
 import { sanitize, type Workspace } from "../workspace.js";
 
@@ -32,7 +32,10 @@ export async function zipped(files: NonNullable<Options["files"]>): Promise<Blob
   return new Blob([zipSync(Object.fromEntries(entries), { level: 1 })], { type: "application/zip" });
 }
 
-export async function fromArchive(archive: File): Promise<{ workspace: Workspace; data: File[] }> {
+export async function fromArchive(
+  archive: File,
+  decode: Engine["decode"],
+): Promise<{ workspace: Workspace; data: File[] }> {
   try {
     let size = 0;
     const filter = ({ name, originalSize }: { name: string; originalSize: number }): boolean => {
@@ -44,12 +47,14 @@ export async function fromArchive(archive: File): Promise<{ workspace: Workspace
     if (!script) throw new Error(`it has no ${SCRIPT_NAME} at its top`);
     const { version = VERSION, editable = [], ...rest } = manifest ? JSON.parse(strFromU8(manifest)) : {};
     if (version > VERSION) throw new Error("it was made by a newer Hopscotch");
+    // What we wrote is UTF-8, and must open whatever characters it holds.
+    const textOf = manifest ? strFromU8 : decode;
     const [files, data]: [Record<string, string>, File[]] = [{}, []];
     for (const [name, bytes] of Object.entries(others)) {
-      if (name.endsWith(".dml") || editable.includes(name)) files[name] = strFromU8(bytes);
+      if (name.endsWith(".dml") || editable.includes(name)) files[name] = await textOf(bytes);
       else data.push(new File([bytes as BlobPart], name));
     }
-    return { workspace: sanitize({ ...rest, script: strFromU8(script), files }), data };
+    return { workspace: sanitize({ ...rest, script: await textOf(script), files }), data };
   } catch (error) {
     throw new Error(`${archive.name} was not opened: ${(error as Error).message}.`);
   }
