@@ -17,13 +17,16 @@ struct Editor<'a> {
     whole_bodies: FxHashSet<Span>,
     /// Each token that changes, by its position, and what takes its place.
     edits: Vec<(usize, String)>,
+    /// Names for new variables, which the script does not use.
+    free_names: &'a mut dyn Iterator<Item = String>,
 }
 
 pub fn for_systemds(script: &Script) -> String {
     let text = &script.file.text;
     let parts = parts_of_script(&script.tree);
     let tokens = crate::syntax::token_spans(script.id, text);
-    let mut editor = Editor { text, tokens, whole_bodies: whole_bodies(&parts), edits: Vec::new() };
+    let free_names = &mut (1..).map(|number| format!("written_{number}")).filter(|name| !text.contains(name));
+    let mut editor = Editor { text, tokens, whole_bodies: whole_bodies(&parts), edits: Vec::new(), free_names };
 
     let is_built_in = |call: &Call, name: &str| call.name.text == name && script.function(name).is_none();
     for part in parts {
@@ -122,9 +125,7 @@ impl Editor<'_> {
         if call.arguments.first().filter(is_expression).is_none() {
             return;
         }
-        let name =
-            (self.edits.len() + 1..).map(|number| format!("written_{number}")).find(|name| !self.text.contains(name));
-        let name = name.expect("some number is free");
+        let name = self.free_names.next().expect("some number is free");
         let Range { start, end } = self.tokens_in(statement);
         let needs_braces = self.is_body_without_braces(statement);
 

@@ -1,4 +1,4 @@
-//! Forecasts and exports. `tests/spark.rs` holds them against SystemDS itself.
+//! Forecasts and exports. `tests/spark/` holds them against SystemDS itself.
 
 use crate::support::*;
 use hopscotch::Options;
@@ -80,6 +80,34 @@ fn task_markers_go_and_lines_stay() {
     let expected = "source(\"lib/f.dml\") as lib\nx = 1; y = 2 z = 3\nif (x > 0) { # }\n  x = 4; y = 5\n} else { x = 6 }\nprint(\"task e {\" + lib::f(x + y + z))";
     assert_eq!(files[0], ("main.dml".to_string(), expected.to_string()));
     assert_eq!(files[1], ("lib/f.dml".to_string(), "f = function(Double x) return (Double y) { y = x }".to_string()));
+}
+
+#[test]
+fn a_written_expression_gets_a_name_and_our_arguments_go() {
+    let script = "X = read(\"X\", format=\"csv\", dec=\",\", skip=1)\nwrite(X %*% t(X), \"a\")\nif (sum(X) > 0) write(t(X), \"b\");\nwrite(X, \"c\")";
+    let exported = export(script, &TestHost::default().with_file("X", "title\n1,5;2\n3;4\n"));
+    insta::assert_snapshot!(exported.files[0].1);
+}
+
+#[test]
+fn what_read_found_goes_into_the_metadata() {
+    let host = TestHost::default().with_file("X.csv", "a;b\n1;2\n3;4\n");
+    let exported = export("print(sum(read(\"X.csv\")))", &host);
+    assert_eq!((&exported.data[..], exported.clean_copies.len()), (&["X.csv".to_string()][..], 0));
+    let (_, text) = exported.files.iter().find(|(path, _)| path == "X.csv.mtd").unwrap();
+    let metadata: serde_json::Value = serde_json::from_str(text).unwrap();
+    let found = ["sep", "header", "rows", "cols"].map(|key| metadata[key].to_string());
+    assert_eq!(found, ["\";\"", "true", "2", "2"]);
+}
+
+#[test]
+fn a_corrected_library_script_is_named() {
+    let script = "X = rand(rows=9, cols=2, seed=1)\n[Raw, Y] = l2svmPredict(X=X, W=t(X[1, ]))\nprint(sum(Y) + sum(pca(X=X, K=1)))";
+    let messages: String = export(script, &TestHost::default()).diagnostics.iter().map(|own| own.to_string()).collect();
+    assert!(
+        messages.contains("own scripts/builtin/l2svmPredict.dml") && messages.contains("own scripts/builtin/pca.dml"),
+        "{messages}"
+    );
 }
 
 #[test]

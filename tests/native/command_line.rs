@@ -40,6 +40,78 @@ fn a_seed_fixes_unseeded_draws() {
 }
 
 #[test]
+fn a_seed_gives_the_same_numbers_however_the_path_is_typed() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("job.dml");
+    fs::write(&script, "print(sum(rand(rows=9, cols=9)))").unwrap();
+    let draws =
+        ["job.dml", "./job.dml", script.to_str().unwrap()].map(|path| hopscotch(folder.path(), &[path, "-seed", "4"]));
+    assert!(draws.iter().all(|draw| draw.0 == 0 && *draw == draws[0]), "{draws:?}");
+}
+
+#[test]
+fn options_of_systemds_that_change_nothing_are_named_once() {
+    let arguments = [
+        "-config",
+        "my.xml",
+        "-debug",
+        "-lineage",
+        "reuse_full",
+        "-mem",
+        "-explain",
+        "codegen",
+        "-debug",
+        "-s",
+        "print(1)",
+    ];
+    let (status, stdout, stderr) = anywhere(&arguments);
+    assert_eq!((status, stdout.as_str(), stderr.lines().count()), (0, "1\n", 1), "{stderr}");
+    assert_eq!(["-config", "-debug", "-lineage", "-mem", "codegen"].map(|flag| stderr.matches(flag).count()), [1; 5]);
+}
+
+#[test]
+fn a_script_may_have_any_encoding_and_line_ending() {
+    let script = "# größe\rprint(\"Größe\")\rprint(2)\r";
+    let utf16: Vec<u8> = format!("\u{feff}{script}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [script.into(), encoding_rs::WINDOWS_1252.encode(script).0.into_owned(), utf16] {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("job.dml"), bytes).unwrap();
+        assert_eq!(hopscotch(folder.path(), &["job.dml"]).1, "Größe\n2\n");
+    }
+}
+
+#[test]
+fn a_write_replaces_a_folder_of_parts_and_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    for path in ["parts/part-00000", "parts/part-00001", "parts/_SUCCESS", "mine/thesis.txt"] {
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "").unwrap();
+    }
+    let write_to =
+        |path: &str| hopscotch(folder.path(), &["-s", &format!("write(seq(1, 2), \"{path}\", format=\"csv\")")]);
+    assert_eq!((write_to("parts").0, write_to("mine").0), (0, 1));
+    assert_eq!(fs::read_to_string(folder.path().join("parts")).unwrap(), "1.0\n2.0\n");
+    assert!(folder.path().join("mine/thesis.txt").exists());
+}
+
+#[test]
+fn a_warning_comes_before_an_interrupt_can_lose_it() {
+    use std::io::{BufRead, BufReader};
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("X.csv"), "1,\n2,3\n").unwrap();
+    let script = "print(sum(read(\"X.csv\")))\nprint(sum(inv(rand(rows=9000, cols=9000))))";
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hopscotch"));
+    let piped = std::process::Stdio::piped;
+    let mut child = command.current_dir(&folder).args(["-s", script]).stdout(piped()).stderr(piped()).spawn().unwrap();
+    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    let done = child.wait_with_output().unwrap();
+    assert_eq!(done.status.code(), Some(130));
+    assert!(String::from_utf8(done.stderr).unwrap().contains("X.csv: 1 empty field read as 0"));
+}
+
+#[test]
 fn an_error_names_each_frame_and_exits_with_1() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(

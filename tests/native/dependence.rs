@@ -56,6 +56,7 @@ fn unsafe_loops_are_refused() {
         "parfor (i in 1:n) for (j in 1:n) { R[i, j] = 1; R[j, i] = 2 }",
         "parfor (i in 1:n) R[i + as.scalar(sample(3, 1)), 1] = 1",
         "parfor (i in 1:n) R[min(i, 2), 1] = i",
+        "parfor (i in 1:n) R[i + 1e17 - 1e17 + 1, 1] = i",
     ] {
         assert!(!is_accepted(body), "{body}");
     }

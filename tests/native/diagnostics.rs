@@ -54,6 +54,25 @@ fn names_and_arguments() {
 }
 
 #[test]
+fn habits_from_r_and_old_systemml() {
+    insta::assert_snapshot!(report(&[
+        "F = as.frame(seq(1, 3))\nG = F[, \"Age\"]",
+        "print(paste(\"a\", 1))",
+        "F = as.frame(seq(1, 3))\nX = transform(target=F, spec=\"{}\")",
+        "X = read(\"\")\nprint(sum(X))",
+    ]));
+}
+
+#[test]
+fn what_would_be_lost_without_a_word() {
+    insta::assert_snapshot!(report(&[
+        "spec = \"{ids: true, recode: [1]}\"\n[X, M] = transformencode(target=as.frame(\"a\"), spec=spec)\nprint(sum(transformapply(target=as.frame(\"b\"), spec=spec, meta=M)))",
+        "print(toString(list(seq(1, 101))) != \"\")",
+        "write(seq(1, 2), \"f\", sep=\";\", header=TRUE)",
+    ]));
+}
+
+#[test]
 fn kinds_and_shapes() {
     insta::assert_snapshot!(report(&[
         "X = rand(rows=3, cols=4)\nprint(\"not run\")\nY = X %*% X",

@@ -4,8 +4,14 @@ use std::process::Command;
 
 /// The error, or else the output.
 fn capped(script: &str, memory: &str) -> String {
+    capped_with_data(script, "", memory)
+}
+
+/// The data is in `data.csv`.
+fn capped_with_data(script: &str, data: &str, memory: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("main.dml"), script).unwrap();
+    std::fs::write(folder.path().join("data.csv"), data).unwrap();
     let limited = "ulimit -d 2500000; ulimit -t 30; exec \"$0\" main.dml --threads 2 --memory \"$1\"";
     let done = Command::new("sh")
         .args(["-c", limited, env!("CARGO_BIN_EXE_hopscotch"), memory])
@@ -60,6 +66,25 @@ fn total_memory() {
         let script = format!("X = seq(1, 1e5); L = list()\n{line}\nprint(sum(X) + length(L))");
         refused(&script, "200m", &["memory", "the limit is 209.7 MB", "main.dml:2:"]);
     }
+}
+
+#[test]
+fn a_frame_of_short_cells_takes_at_most_four_times_its_file() {
+    let data = "a,b,c,d,e,f,g,h,i,j\n".repeat(1_000_000);
+    let script =
+        "F = read(\"data.csv\", data_type=\"frame\", header=FALSE)\nprint(nrow(F) + as.scalar(F[nrow(F), 10]))";
+    // The file itself is in memory too, while it is read.
+    assert_eq!(capped_with_data(script, &data, "100m"), "1000000j\n");
+    let refusal = capped_with_data(script, &data, "40m");
+    assert!(refusal.contains("the limit is 41.9 MB") && refusal.contains("main.dml:1:"), "{refusal}");
+}
+
+#[test]
+fn flat_chains_may_be_long() {
+    let sum = format!("x = time() * 0\nprint({}x)", "x + 1 + ".repeat(10_000));
+    let arms: String = (0..3000).map(|arm| format!("if (x == {arm}) print({arm}) else ")).collect();
+    assert_eq!(capped(&sum, "2g"), "10000\n");
+    assert_eq!(capped(&format!("x = time() * 0 + 2999\n{arms}print(\"none\")"), "2g"), "2999\n");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod command_line;
 mod conformance;
 mod dependence;
 mod diagnostics;
+mod dialects;
 mod editor;
 mod externals;
 mod files;

@@ -110,6 +110,12 @@ impl<'a> Layout<'a> {
         self.cells().filter(|content| content.is_value()).count() as f64 / self.cells().count().max(1) as f64
     }
 
+    /// As in a sparse matrix, where an empty last column is as likely as any other.
+    pub fn is_mostly_empty(&self) -> bool {
+        let inner_cells = || self.body().flat_map(|row| &row.contents[..row.width().saturating_sub(1)]);
+        2 * inner_cells().filter(|&&content| content == Content::Empty).count() > inner_cells().count()
+    }
+
     pub fn has_a_numeric_column(&self) -> bool {
         self.habits.iter().any(|habit| habit.is_numeric)
     }

@@ -284,7 +284,10 @@ fn column_count(layout: &Layout<'_>, rows: &Rows<'_>, wishes: &Wishes) -> Result
     }
     let last_has_a_name =
         header.and_then(|header| header.contents.get(layout.width - 1)).is_some_and(|&name| name != Content::Empty);
-    let drops_the_last =
-        layout.ends_empty && rows.all_end_with_the_separator && !last_has_a_name && wishes.cols != Some(layout.width);
+    let is_a_column = match wishes.cols {
+        Some(cols) => cols == layout.width,
+        None => header.is_none() && layout.is_mostly_empty(),
+    };
+    let drops_the_last = layout.ends_empty && rows.all_end_with_the_separator && !last_has_a_name && !is_a_column;
     Ok(layout.width - usize::from(drops_the_last))
 }

@@ -71,7 +71,7 @@ impl Layout<'_> {
         self.is_one_short(at, wishes)
             || match wishes.purpose {
                 Purpose::Matrix => self.is_evident_header(row) || is_alone && self.may_be_names(row),
-                Purpose::Frame => false,
+                Purpose::Frame => row.width() != self.width && self.is_evident_header(row),
                 Purpose::Preview => {
                     self.is_evident_header(row)
                         || self.is_numbers_for_names(at)
