@@ -10,6 +10,8 @@ export interface OpenWorkspace {
   workspace: Workspace;
   /** Changes when another workspace is opened, and not on an edit. */
   opening: number;
+  /** For code that has waited for something, and may have missed an edit. */
+  latest: () => Workspace;
   change: (changes: Partial<Workspace>) => void;
   open: (workspace: Workspace, draft?: Draft) => void;
 }
@@ -57,5 +59,5 @@ export function useWorkspace(notify: (message: string) => void): OpenWorkspace {
     forgetLink();
     show(workspace, saved);
   };
-  return { ...state, change, open };
+  return { ...state, latest: () => current.current, change, open };
 }

@@ -44,7 +44,8 @@ export function useDroppedFiles(
     const texts: Record<string, string> = Object.fromEntries(
       await Promise.all(scripts.map(async (file) => [file.name, await decode(file)])),
     );
-    const [{ [SCRIPT_NAME]: script, ...others }, { workspace }] = [texts, opened];
+    const { [SCRIPT_NAME]: script, ...others } = texts;
+    const workspace = opened.latest();
     // A file of the same name is never overwritten: the two versions become two drafts.
     if (script !== undefined || Object.keys(others).some((name) => name in workspace.files))
       opened.open(script === undefined ? workspace : workspaceOf(script));
