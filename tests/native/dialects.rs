@@ -107,6 +107,13 @@ fn where_several_readings_fit_the_error_names_them() {
 }
 
 #[test]
+fn an_empty_file_is_a_table_only_where_no_rows_are_expected() {
+    let with_schema = format!("{FRAME}, schema=\"INT64,STRING\"");
+    assert!(read("", &with_schema).messages().contains("the file is empty"));
+    assert!(read("", &format!("{with_schema}, rows=0")).output().contains("nrow = 0, ncol = 2"));
+}
+
+#[test]
 fn a_stray_quote_swallows_no_rows() {
     let host = TestHost::default().with_file("f", "item,size\n\"pipe,3\nbolt,4\nnail 2\",5\nscrew,6\n");
     let script = format!("F = read(\"f\", {FRAME})\nprint(nrow(F) + \" \" + as.scalar(F[3, 1]))");

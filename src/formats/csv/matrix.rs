@@ -41,16 +41,15 @@ struct Reader<'t, 'a> {
     table: &'t Table<'a>,
     /// What an empty field is, unless `fill=FALSE` forbids those.
     default: Option<f64>,
-    is_plain: bool,
 }
 
 impl Reader<'_, '_> {
     fn read_row(&self, record: Record<'_>, cells: &mut [f64], seen: &mut Seen) -> Result<()> {
         self.table.each_field(record, |col, field| {
-            cells[col] = match field.parse::<f64>() {
+            cells[col] = match self.table.notation.parse_simple(field) {
                 _ if self.table.wishes.marks.is_stated(field) => f64::NAN,
-                Ok(number) if self.is_plain => number + 0.0,
-                _ => self.unusual_cell(record, col, field.trim(), seen)? + 0.0,
+                Some(number) => number + 0.0,
+                None => self.unusual_cell(record, col, field.trim(), seen)? + 0.0,
             };
             Ok(())
         })
@@ -97,8 +96,7 @@ impl Table<'_> {
         self.check_header()?;
         let default = self.settings.number("default")?.unwrap_or(0.0);
         let fills = self.settings.flag("fill")?.unwrap_or(true);
-        let reader =
-            Reader { table: self, default: fills.then_some(default), is_plain: self.notation.decimal_mark == '.' };
+        let reader = Reader { table: self, default: fills.then_some(default) };
         ensure!(self.rows.count <= MAX_DIMENSION, "a matrix may have at most {MAX_DIMENSION} rows");
         // Before the memory is claimed, which a wrong separator could make absurd.
         for record in self.rows.all().take(2) {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 const YEARS: RangeInclusive<u16> = 1800..=2100;
+const MAX_SIMPLE_BYTES: usize = 32;
 const SPACES: &[char] = &[' ', '\u{a0}', '\u{202f}', '\u{2009}'];
 const APOSTROPHES: &[char] = &['\'', '’'];
 
@@ -49,6 +50,9 @@ impl Notation {
         if (self.decimal_mark == '.' || !field.contains('.')) && double::parse(field).is_some() {
             return Some(field.into());
         }
+        if self.decimal_mark == ',' && self.parse_simple(field).is_some() {
+            return Some(field.replacen(',', ".", 1).into());
+        }
         let (amount, exponent) = field.strip_suffix('%').map_or((field, ""), |amount| (amount.trim_end(), "e-2"));
         let (sign, size) = amount.strip_prefix(['-', '−']).map_or(("", amount), |size| ("-", size));
         let (whole, fraction) = size.split_at(size.find(self.decimal_mark).unwrap_or(size.len()));
@@ -61,33 +65,61 @@ impl Notation {
         double::parse(&respelled).map(|_| respelled.into())
     }
 
-    /// The last group has three digits. Those before it may have two, as in India.
     fn ungrouped(self, whole: &str) -> Option<String> {
         let groups: Vec<&str> = whole.split(self.thousands_marks).collect();
-        let fits = match groups[..] {
+        self.are_groups(&groups).then(|| groups.concat())
+    }
+
+    /// The last group has three digits. Those before it may have two, as in India.
+    fn are_groups(self, groups: &[&str]) -> bool {
+        let is_middle = |group: &&str| group.len() == 3 || group.len() == 2 && self == Notation::THOUSANDS_COMMA;
+        match groups {
             [only] => !only.contains('.'),
-            [first, ref middle @ .., last] => {
+            [first, middle @ .., last] => {
                 (1..=3).contains(&first.len())
                     && !first.starts_with('0')
-                    && middle
-                        .iter()
-                        .all(|group| group.len() == 3 || group.len() == 2 && self == Notation::THOUSANDS_COMMA)
+                    && middle.iter().all(is_middle)
                     && last.len() == 3
                     && groups.iter().all(|group| is_digits(group))
             }
             [] => false,
-        };
-        fits.then(|| groups.concat())
+        }
     }
 
-    #[inline]
     pub fn parse(self, field: &str) -> Option<f64> {
         self.respell(field).and_then(|respelled| double::parse(&respelled))
+    }
+
+    /// The quick way for most fields: those with no mark but the decimal one. It allocates nothing.
+    #[inline]
+    pub fn parse_simple(self, field: &str) -> Option<f64> {
+        if self.decimal_mark == '.' {
+            return field.parse().ok();
+        }
+        let mut room = [0; MAX_SIMPLE_BYTES];
+        let swapped = room.get_mut(..field.len()).filter(|_| !field.ends_with(','))?;
+        for (target, byte) in swapped.iter_mut().zip(field.bytes()) {
+            *target = match byte {
+                b',' => b'.',
+                b'.' => b',',
+                other => other,
+            };
+        }
+        str::from_utf8(swapped).ok()?.parse().ok()
     }
 }
 
 fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The point or comma in a field such as `-12,5`, and the digits on either side. Most fields are that simple.
+fn lone_mark(field: &str) -> Option<(char, &str, &str)> {
+    let size = field.strip_prefix('-').unwrap_or(field);
+    let at = size.bytes().position(|byte| !byte.is_ascii_digit()).filter(|&at| at > 0)?;
+    let mark = char::from(size.as_bytes()[at]);
+    let rest = size[at..].strip_prefix(['.', ',']).filter(|rest| !rest.is_empty() && is_digits(rest))?;
+    Some((mark, &size[..at], rest))
 }
 
 pub fn boolean(field: &str) -> Option<bool> {
@@ -148,7 +180,15 @@ impl Content {
         if field.starts_with(char::is_alphabetic) && double::parse(field).is_none() {
             return Content::Text;
         }
-        let fitting = Notation::ALL.iter().zip(0..).filter(|(notation, _)| notation.respell(field).is_some());
+        let lone_mark = lone_mark(field);
+        let fits = |notation: &Notation| match lone_mark {
+            Some((mark, _, _)) if mark == notation.decimal_mark => true,
+            Some((mark, whole, rest)) => {
+                notation.thousands_marks.contains(&mark) && notation.are_groups(&[whole, rest])
+            }
+            None => notation.respell(field).is_some(),
+        };
+        let fitting = Notation::ALL.iter().zip(0..).filter(|(notation, _)| fits(notation));
         match fitting.fold(0, |set, (_, bit)| set | 1 << bit) {
             0 => Content::Text,
             set => Content::Number(set),

@@ -280,7 +280,7 @@ fn survey_of(layout: &Layout<'_>, rows: &Rows<'_>, most_rows: usize, cols: usize
 fn column_count(layout: &Layout<'_>, rows: &Rows<'_>, wishes: &Wishes) -> Result<usize> {
     let header = layout.top.header.map(|at| &layout.sample[at]);
     if header.is_none() && rows.count == 0 {
-        return wishes.cols.ok_or_else(|| fault!("the file is empty"));
+        return wishes.cols.filter(|_| wishes.rows == Some(0)).ok_or_else(|| fault!("the file is empty"));
     }
     let last_has_a_name =
         header.and_then(|header| header.contents.get(layout.width - 1)).is_some_and(|&name| name != Content::Empty);
