@@ -24,11 +24,12 @@ build_native() {
 
 build_site() {
   need_node_modules
-  for_wasm wasm-pack build --target web --release --mode no-install --no-pack --out-dir www/pkg -- --locked
+  for_wasm wasm-pack build --target web --release --mode no-install --no-pack --out-dir www/pkg --out-name hopscotch -- --locked
   # The detector shares no memory, so it takes none of the flags in .cargo/config.toml.
   RUSTFLAGS="" wasm-pack build detector --target web --release --mode no-install --no-pack --out-dir ../www/pkg/detector -- --locked
   (cd www && npm run --silent build)
   cp LICENSE NOTICE www/dist/
+  cp www/node_modules/@fontsource/jetbrains-mono/LICENSE www/dist/font-license.txt
 }
 
 run_checks() {

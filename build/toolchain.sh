@@ -85,11 +85,11 @@ need_chromium() {
 }
 
 need_browsers() {
-  if ! has chromedriver || ! first_of firefox firefox-esr >/dev/null; then
+  if ! has chromedriver || ! has WebKitWebDriver || ! has xvfb-run || ! first_of firefox firefox-esr >/dev/null; then
     if [ "$(id -u)" = 0 ] && has apt-get; then
-      apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium chromium-driver firefox-esr
+      apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium chromium-driver firefox-esr webkit2gtk-driver xvfb xauth
     else
-      fail "the tests need Chromium, chromedriver and Firefox (on Debian: apt-get install chromium chromium-driver firefox-esr)"
+      fail "the tests need Chromium, Firefox and WebKit (on Debian: apt-get install chromium chromium-driver firefox-esr webkit2gtk-driver xvfb xauth)"
     fi
   fi
   need_chromium

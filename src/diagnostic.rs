@@ -11,6 +11,7 @@ const MAX_TRACE: usize = 40;
 
 /// Lines and columns count from 1, and columns count characters. The end is just past the last one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Place {
     pub file: String,
@@ -47,6 +48,7 @@ impl fmt::Display for Place {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Label {
     #[serde(flatten)]
     pub place: Place,
@@ -54,10 +56,12 @@ pub struct Label {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub hint: Option<String>,
     #[serde(flatten)]
     pub place: Place,

@@ -22,6 +22,8 @@ pub mod resolve;
 pub mod runtime;
 mod sorting;
 pub mod syntax;
+#[cfg(test)]
+mod typescript;
 #[cfg(target_arch = "wasm32")]
 pub mod web;
 
@@ -51,6 +53,8 @@ pub struct Options {
     pub until_step: Option<usize>,
     /// Adds each function's instructions to the plan.
     pub with_instructions: bool,
+    /// Keeps what is known of each variable, for `Compilation::outline`.
+    pub with_outline: bool,
     /// Keeps the main program's variables for `Outcome::variables`, so none of them is optimized away.
     pub keep_variables: bool,
     /// What the plan's forecast and an export are for. `for_cluster` sets it.
@@ -98,6 +102,11 @@ impl Compilation<'_> {
 
     pub fn plan(&self) -> Option<explain::Plan> {
         self.optimized.as_ref().map(|optimized| explain::plan(&self.compiler, optimized))
+    }
+
+    /// For each of the user's files. Names are found in spite of errors, but shapes only without any.
+    pub fn outline(&self) -> Vec<editor::FileOutline> {
+        editor::outline(&self.compiler.sources, self.optimized.as_ref().map(|optimized| &optimized.known))
     }
 
     /// The files that run the script on SystemDS. `None` if there were errors.

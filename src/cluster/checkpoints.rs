@@ -12,6 +12,7 @@ use crate::syntax::Span;
 use serde::Serialize;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Checkpoint {
     /// The variable, or else the file.

@@ -16,6 +16,7 @@ const LARGE_BYTES: f64 = (256 << 20) as f64;
 const ITERATIONS_SHARE: f64 = 0.35;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct ParforForecast {
     /// Positions in the plan.

@@ -28,6 +28,7 @@ use serde::{Deserialize, Serialize};
 const GIB: f64 = (1_u64 << 30) as f64;
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "WholeCluster"))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Cluster {
     pub driver_bytes: f64,
@@ -85,6 +86,7 @@ impl Cluster {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Forecast {
     pub cluster: Cluster,

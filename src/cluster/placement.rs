@@ -33,6 +33,7 @@ const DRIVER_ONLY: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Location {
     Local,
@@ -42,6 +43,7 @@ pub enum Location {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Placement {
     /// Positions in the plan.

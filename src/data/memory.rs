@@ -4,11 +4,24 @@
 use super::text::bytes;
 use super::{Fault, Result, fault};
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 
 /// A browser has 4 GiB. The rest is for gaps, and for reporting the error.
 static LIMIT: AtomicU64 = AtomicU64::new(if cfg!(target_arch = "wasm32") { 15 << 28 } else { 16 << 30 });
 static HELD: AtomicI64 = AtomicI64::new(0);
+static RELEASE: OnceLock<fn()> = OnceLock::new();
+
+/// `release` gives up what is only kept to save time. It is called before an allocation is refused.
+pub fn on_shortage(release: fn()) {
+    RELEASE.get_or_init(|| release);
+}
+
+#[cold]
+fn after_release<T>(attempt: impl Fn() -> Option<T>) -> Option<T> {
+    RELEASE.get()?();
+    attempt()
+}
 
 /// An operating system promises memory that it cannot deliver, so a program should say how much there is.
 pub fn set_limit(bytes: u64) {
@@ -27,7 +40,8 @@ pub fn held() -> u64 {
 /// Fails unless this much more is within the limit.
 #[inline]
 pub fn require(size: u64) -> Result<()> {
-    if held().saturating_add(size) <= limit() { Ok(()) } else { Err(exhausted(size)) }
+    let fits = || (held().saturating_add(size) <= limit()).then_some(());
+    fits().or_else(|| after_release(fits)).ok_or_else(|| exhausted(size))
 }
 
 #[cold]
@@ -101,10 +115,11 @@ pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
     Ok(())
 }
 
-fn allocate<T>(length: u64, make: impl FnOnce(usize) -> Option<Vec<T>>) -> Result<Vec<T>> {
+fn allocate<T>(length: u64, make: impl Fn(usize) -> Option<Vec<T>>) -> Result<Vec<T>> {
     let size = length.saturating_mul(size_of::<T>() as u64);
     require(size)?;
-    usize::try_from(length).ok().and_then(make).ok_or_else(|| exhausted(size))
+    let attempt = || make(usize::try_from(length).ok()?);
+    attempt().or_else(|| after_release(attempt)).ok_or_else(|| exhausted(size))
 }
 
 /// The system's allocator, keeping count for the limit.

@@ -1,15 +1,14 @@
 //! Where variables are set, and what is known of them there.
 
 use crate::diagnostic::Place;
-use crate::ir::{Op, Program};
 use crate::ops::Info;
+use crate::optimize::KnownValues;
 use crate::resolve::{Script, Sources};
-use crate::syntax::Span;
 use crate::syntax::tree::{FunctionBody, Name, Statement, StatementKind};
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Assignment {
     pub name: String,
     pub place: Place,
@@ -19,22 +18,7 @@ pub struct Assignment {
     pub scope: Option<[u32; 2]>,
 }
 
-/// By the span of an expression or a parameter.
-pub type Known = FxHashMap<Span, Info>;
-
-pub fn known_values<'a>(program: &'a Program, sources: &Sources<'_>) -> impl Iterator<Item = (Span, Info)> + use<'a> {
-    let own: Vec<_> = program.functions.iter().filter(|function| !sources.in_library(function.span)).collect();
-    own.into_iter().flat_map(|function| {
-        let nodes = function
-            .nodes()
-            .filter(|node| !matches!(node.op, Op::Result(_) | Op::Absent) && node.origin.caller.is_none());
-        nodes
-            .map(|node| (node.origin.span, node.info.clone()))
-            .chain(function.parameters.iter().map(|port| (port.span, port.info.clone())))
-    })
-}
-
-pub fn assignments(script: &Script, known: &Known, sources: &Sources<'_>) -> Vec<Assignment> {
+pub fn assignments(script: &Script, known: &KnownValues, sources: &Sources<'_>) -> Vec<Assignment> {
     let mut walk = Walk { known, sources, scope: None, found: Vec::new() };
     walk.statements(&script.tree.statements);
     for function in &script.tree.functions {
@@ -45,7 +29,7 @@ pub fn assignments(script: &Script, known: &Known, sources: &Sources<'_>) -> Vec
         function
             .parameters
             .iter()
-            .for_each(|parameter| walk.add(&parameter.name, known.get(&parameter.name.span).cloned()));
+            .for_each(|parameter| walk.add(&parameter.name, known.get(parameter.name.span).cloned()));
         walk.statements(body);
     }
     crate::sorting::sort_by(&mut walk.found, |a, b| a.place.cmp(&b.place));
@@ -53,7 +37,7 @@ pub fn assignments(script: &Script, known: &Known, sources: &Sources<'_>) -> Vec
 }
 
 struct Walk<'a> {
-    known: &'a Known,
+    known: &'a KnownValues,
     sources: &'a Sources<'a>,
     scope: Option<[u32; 2]>,
     found: Vec<Assignment>,
@@ -75,12 +59,12 @@ impl Walk<'_> {
         for statement in statements {
             match &statement.kind {
                 StatementKind::Assign(target, value) if target.index.is_none() => {
-                    let info = self.known.get(&value.span).map(|info| info.result_or_itself(0));
+                    let info = self.known.get(value.span).map(|info| info.result_or_itself(0));
                     self.add(&target.name, info);
                 }
                 StatementKind::Call(targets, call) => {
                     for (position, target) in targets.iter().enumerate().filter(|(_, target)| target.index.is_none()) {
-                        let info = self.known.get(&call.span).map(|info| info.result_or_itself(position));
+                        let info = self.known.get(call.span).map(|info| info.result_or_itself(position));
                         self.add(&target.name, info);
                     }
                 }

@@ -9,10 +9,11 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlanBlock {
     /// Counts the function's blocks in source order.
     pub id: usize,
-    /// `block`, `if`, `while`, `for`, `parfor` or `task`.
+    #[cfg_attr(test, ts(type = "'block' | 'if' | 'while' | 'for' | 'parfor' | 'task'"))]
     pub kind: &'static str,
     /// The position in the plan of the region that it is in.
     pub region: usize,
@@ -27,53 +28,66 @@ pub struct PlanBlock {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlanBody {
     pub label: &'static str,
     pub blocks: Vec<PlanBlock>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct PlanNode {
     /// Within its block.
     pub id: usize,
-    /// `variable`, `constant`, `operator` or `call`.
+    #[cfg_attr(test, ts(type = "'variable' | 'constant' | 'operator' | 'call'"))]
     pub kind: &'static str,
     pub label: String,
     pub arguments: Vec<Argument>,
     /// What is known of its value: `100 x 3`, `double`...
     pub shape: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub rows: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub cols: Option<u64>,
     /// An estimate.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub nonzeros: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub estimate: Option<PlanEstimate>,
     /// The variables that it is assigned to, or its part in a header: `condition`, `from`...
     pub outputs: Vec<String>,
     /// For a call, the function's position in the plan.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub callee: Option<usize>,
     pub place: Place,
     /// The calls through which it was inlined, innermost first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<Vec<Place>>", optional))]
     pub trace: Vec<Place>,
     /// For a special operator, the other lines whose work it does.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<Vec<Place>>", optional))]
     pub absorbed: Vec<Place>,
 }
 
 /// Another node, or a constant.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Argument {
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub name: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub node: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub constant: Option<String>,
 }
 

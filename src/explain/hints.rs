@@ -13,6 +13,7 @@ const COSTLY_SECONDS: f64 = 0.05;
 const MAX_DEPTH: usize = 3;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Hint {
     pub place: Place,
     pub message: &'static str,

@@ -21,6 +21,7 @@ use serde::Serialize;
 use std::sync::Arc;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Plan {
     /// The main program first.
     pub functions: Vec<PlanFunction>,
@@ -28,6 +29,7 @@ pub struct Plan {
     /// First one for each function, in their order, then the tasks and parfors.
     pub regions: Vec<PlanRegion>,
     pub stalls: Vec<PlanStall>,
+    /// Costly `for` loops that could be `parfor` loops.
     pub hints: Vec<Hint>,
     pub decisions: Vec<PlanDecision>,
     /// The program as resolved, then each run of a pass that changed it.
@@ -39,17 +41,19 @@ pub struct Plan {
     pub threads: usize,
     /// Where the options name a cluster.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub forecast: Option<Forecast>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct PlanFunction {
     pub name: Arc<str>,
     pub signature: String,
     pub place: Place,
     pub in_library: bool,
-    /// `none`, `direct` or `mutual`.
+    #[cfg_attr(test, ts(type = "'none' | 'direct' | 'mutual'"))]
     pub recursion: &'static str,
     /// With those of all that it calls.
     pub effects: Vec<&'static str>,
@@ -58,6 +62,7 @@ pub struct PlanFunction {
     pub assumptions: Vec<String>,
     pub blocks: Vec<PlanBlock>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub instructions: Option<String>,
 }
 
@@ -75,6 +80,7 @@ impl PlanFunction {
 
 /// A call site. Functions are given by their position in the plan.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Call"))]
 pub struct PlanCall {
     pub caller: usize,
     /// `None` for an `eval`.
@@ -85,12 +91,16 @@ pub struct PlanCall {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Estimate"))]
 #[serde(rename_all = "camelCase")]
 pub struct PlanEstimate {
-    /// For the first execution, of which `fresh_seconds` go to touching new memory and do not recur.
+    /// For the first execution.
     pub seconds: f64,
+    /// The part of that which goes to warming up and touching new memory, and does not recur.
     pub fresh_seconds: f64,
+    /// The most that is held at once. For an operator: its inputs and its result.
     pub bytes: f64,
+    /// It rests on a guess: an unknown size, trip count or branch, or a call that cannot be followed.
     pub assumed: bool,
 }
 
@@ -107,6 +117,7 @@ impl From<Estimate> for PlanEstimate {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Step"))]
 pub struct PlanStep {
     pub pass: &'static str,
     pub round: usize,
@@ -115,6 +126,7 @@ pub struct PlanStep {
 
 /// A function that a step changed.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FunctionText {
     pub name: Arc<str>,
     /// `None` if the step removed it.
@@ -122,6 +134,7 @@ pub struct FunctionText {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlanPass {
     pub name: &'static str,
     pub doc: &'static str,
@@ -130,7 +143,7 @@ pub struct PlanPass {
     pub within: &'static str,
 }
 
-pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record }: &Optimized) -> Plan {
+pub(crate) fn plan(compiler: &Compiler<'_>, Optimized { program, effects, record, .. }: &Optimized) -> Plan {
     let (sources, options, graph) = (&compiler.sources, compiler.options, CallGraph::new(program));
     let (regions, costs) = (Regions::new(program, &graph), estimate_program(program, &options.rates));
     let function = |(id, cost): (FunctionId, FunctionCost)| {

@@ -10,9 +10,11 @@ use std::sync::Arc;
 
 /// Regions and functions are given by their position in the plan.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Region"))]
 #[serde(rename_all = "camelCase")]
 pub struct PlanRegion {
-    /// `main`, `task`, `parfor`, or `caller` for one that stands in for whoever called its function.
+    /// A `caller` stands in for whoever called its function.
+    #[cfg_attr(test, ts(type = "'main' | 'caller' | 'task' | 'parfor'"))]
     pub kind: &'static str,
     pub name: Arc<str>,
     pub function: usize,
@@ -29,6 +31,7 @@ pub struct PlanRegion {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Stall"))]
 pub struct PlanStall {
     pub function: usize,
     /// `None` on return.

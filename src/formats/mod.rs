@@ -7,6 +7,7 @@ mod binary;
 mod cells;
 mod csv;
 mod decoding;
+mod kept;
 mod libsvm;
 mod lines;
 mod market;
@@ -23,6 +24,7 @@ pub use csv::{ColumnDialect, Dialect};
 pub use decoding::text;
 #[cfg(target_arch = "wasm32")]
 pub use decoding::{BROWSER_DECODER, Decoded};
+pub use kept::{forget_readings_of_dropped_files, keep_readings};
 pub use parts::Files;
 pub use portable::{Portable, metadata_for_systemds, portable};
 pub use read::{Outline, Reading, dialect, outline, read};

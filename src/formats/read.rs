@@ -2,7 +2,7 @@
 
 use super::csv::{Dialect, Purpose, Table};
 use super::parts::{self, Files, Text};
-use super::{DataType, Format, Remarks, Settings, binary, cells, libsvm, lines, market, metadata};
+use super::{DataType, Format, Remarks, Settings, binary, cells, kept, libsvm, lines, market, metadata};
 use crate::data::{Kind, List, Matrix, Result, Scalar, ScalarType, Value, ensure, fault};
 use crate::host::{Bytes, local_path};
 use std::sync::Arc;
@@ -20,6 +20,7 @@ pub struct Outline {
     pub nonzeros: Option<u64>,
 }
 
+#[derive(Clone)]
 pub struct Reading {
     pub value: Value,
     pub remarks: Remarks,
@@ -126,21 +127,38 @@ pub fn read(path: &str, arguments: Settings, files: &dyn Files) -> Result<Readin
 
 fn read_at_depth(path: &str, arguments: Settings, files: &dyn Files, depth: usize) -> Result<Reading> {
     let mut remarks = Remarks::default();
-    let mut settings = described(path, arguments, files, &mut remarks)?;
-    let value = match settings.data_type()?.unwrap_or(Kind::Matrix) {
-        Kind::List => read_list(path, &settings, files, &mut remarks, depth)?.into(),
-        data_type => {
-            let parts = parts::inflated(&parts::find(path, files)?)?;
-            if data_type == Kind::Scalar {
-                Value::Scalar(read_scalar(&text_of(&parts, &mut remarks)?.text, &settings)?)
-            } else {
-                let format = format_of(path, &settings, &parts)?;
-                if !settings.has("format") {
-                    settings.set("format", format.name());
-                }
-                read_table(&parts, format, data_type, &mut settings, &mut remarks)?
-            }
+    let settings = described(path, arguments, files, &mut remarks)?;
+    let data_type = settings.data_type()?.unwrap_or(Kind::Matrix);
+    if data_type == Kind::List {
+        let value = read_list(path, &settings, files, &mut remarks, depth)?.into();
+        return Ok(Reading { value, remarks, settings });
+    }
+
+    let stored = parts::find(path, files)?;
+    if let Some(mut reading) = kept::find(&stored, &settings) {
+        reading.remarks.notes.push(fault!("it has not changed since it was last read, so it was not parsed again"));
+        return Ok(reading);
+    }
+    let reading = parse(path, &parts::inflated(&stored)?, data_type, settings.clone(), remarks)?;
+    kept::keep(&stored, &settings, &reading);
+    Ok(reading)
+}
+
+fn parse(
+    path: &str,
+    parts: &[Bytes],
+    data_type: Kind,
+    mut settings: Settings,
+    mut remarks: Remarks,
+) -> Result<Reading> {
+    let value = if data_type == Kind::Scalar {
+        Value::Scalar(read_scalar(&text_of(parts, &mut remarks)?.text, &settings)?)
+    } else {
+        let format = format_of(path, &settings, parts)?;
+        if !settings.has("format") {
+            settings.set("format", format.name());
         }
+        read_table(parts, format, data_type, &mut settings, &mut remarks)?
     };
     Ok(Reading { value, remarks, settings })
 }

@@ -2,7 +2,7 @@
 
 use crate::data::Fault;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Remarks {
     /// What was found out.
     pub notes: Vec<Fault>,

@@ -1,8 +1,8 @@
 //! Runs the passes to a fixpoint, verifying and recording after each.
 
-use super::Optimized;
 use super::passes::{Context, Disabled, FINISHING, Pass, Run, SIMPLIFYING};
 use super::record::{Log, Record};
+use super::{KnownValues, Optimized};
 use super::{ipa, rewrites};
 use crate::analysis::effects::FunctionEffects;
 use crate::analysis::inputs::Inputs;
@@ -22,6 +22,7 @@ pub struct Optimizer<'a> {
     pub record: Record,
     /// How many more operators specializing and inlining may add.
     pub growth_budget: usize,
+    known: KnownValues,
 }
 
 impl Optimizer<'_> {
@@ -41,6 +42,14 @@ impl Optimizer<'_> {
         if !self.is_on(pass) && pass.name != ipa::sizes::PROPAGATE_SIZES.name {
             return false;
         }
+        let changed = self.change(pass, round);
+        if self.compiler.options.with_outline && pass.name == ipa::sizes::PROPAGATE_SIZES.name {
+            self.known.note(&self.program, &self.compiler.sources, round);
+        }
+        changed
+    }
+
+    fn change(&mut self, pass: &Pass, round: usize) -> bool {
         self.record.begin(pass.name);
         let changed: Vec<FunctionId> = match pass.run {
             Run::Switch => return false,
@@ -92,8 +101,15 @@ pub(crate) fn optimize<'a>(
 ) -> Optimized {
     let growth_budget = 4000 + 2 * program.functions.iter().map(Function::size).sum::<usize>();
     let record = Record::new(explained);
-    let mut optimizer =
-        Optimizer { program, compiler, inputs, effects: FunctionEffects::default(), record, growth_budget };
+    let mut optimizer = Optimizer {
+        program,
+        compiler,
+        inputs,
+        effects: FunctionEffects::default(),
+        record,
+        growth_budget,
+        known: KnownValues::default(),
+    };
     optimizer.effects = ipa::flags::effects(&optimizer);
     optimizer.record.step("resolve", 0, &optimizer.program, &optimizer.program.ids().collect::<Vec<_>>());
     let mut round = 1;
@@ -101,9 +117,9 @@ pub(crate) fn optimize<'a>(
         round += 1;
     }
     FINISHING.iter().for_each(|pass| _ = optimizer.run(pass, round + 1));
-    let Optimizer { mut program, effects, record, .. } = optimizer;
+    let Optimizer { mut program, effects, record, known, .. } = optimizer;
     program.functions.iter_mut().for_each(liveness::annotate);
-    Optimized { program, effects, record: record.finished() }
+    Optimized { program, effects, record: record.finished(), known }
 }
 
 /// Optimizes a region, set up as a function whose sizes have been propagated, with the passes that need no other function.

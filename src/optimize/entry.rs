@@ -11,6 +11,8 @@ use crate::resolve::{Callee, Supplied};
 use crate::syntax::Problem;
 
 pub struct Optimized {
+    /// Empty unless the options ask for an outline.
+    pub known: super::KnownValues,
     pub program: Program,
     pub effects: FunctionEffects,
     pub record: Record,

@@ -5,6 +5,7 @@
 mod driver;
 mod entry;
 mod ipa;
+mod known;
 mod local;
 mod passes;
 mod record;
@@ -13,5 +14,6 @@ mod rewrites;
 pub(crate) use driver::reoptimize;
 pub use entry::Optimized;
 pub(crate) use entry::{entry_program, main_program};
+pub use known::KnownValues;
 pub use passes::{Disabled, pass_of, switches};
 pub use record::{Decision, PlanDecision, Record, Step};

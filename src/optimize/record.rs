@@ -22,12 +22,14 @@ pub struct Decision {
 
 /// A `Decision` as users get it.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Decision"))]
 pub struct PlanDecision {
     pub pass: &'static str,
     pub function: Arc<str>,
     pub place: Place,
     /// The calls through which that place was inlined, innermost first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<Vec<Place>>", optional))]
     pub trace: Vec<Place>,
     /// How many of the plan's steps came before it.
     pub step: usize,

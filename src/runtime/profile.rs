@@ -22,6 +22,7 @@ const SAMPLING: u64 = 32;
 const MAX_RECOMPILATIONS: u64 = 100;
 
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Profile {
     pub seconds: f64,
@@ -41,10 +42,11 @@ pub struct Profile {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Recompilation {
     #[serde(flatten)]
     pub place: Place,
-    /// `block`, `condition`, `loop` or `function`.
+    #[cfg_attr(test, ts(type = "'block' | 'condition' | 'loop' | 'function'"))]
     pub kind: &'static str,
     /// What was known of its inputs.
     pub signature: String,
@@ -65,6 +67,7 @@ struct RecordedRecompilation {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct OperatorProfile {
     pub name: &'static str,
@@ -81,10 +84,12 @@ pub struct OperatorProfile {
     pub bytes: f64,
     /// For one run in the latest of the listed recompilations, if it is in one.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub recompiled_estimate: Option<f64>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct ParforProfile {
     #[serde(flatten)]

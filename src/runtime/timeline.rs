@@ -21,8 +21,9 @@ pub enum Activity {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "TimelineEvent"))]
 pub struct Event {
-    /// `main`, `task`, `iterations` or `stall`.
+    #[cfg_attr(test, ts(type = "'main' | 'task' | 'iterations' | 'stall'"))]
     pub kind: &'static str,
     /// The task, the range of iterations, or who stalled.
     pub label: String,

@@ -17,15 +17,20 @@ lalrpop_util::lalrpop_mod!(
     "/syntax/grammar.rs"
 );
 
+pub use lexer::{Spanned, Token};
 pub use problem::{Problem, Severity};
 pub use source::{FileId, Position, SourceFile, Span};
 
 use builder::Builder;
-use lexer::Token;
 
 /// Where each token is. Comments are none.
 pub fn token_spans(file: FileId, text: &str) -> Vec<std::ops::Range<usize>> {
     lexer::tokenize(file, text, &mut Vec::new()).into_iter().map(|(start, _, end)| start..end).collect()
+}
+
+/// As the parser gets them. What cannot be read is left out.
+pub fn tokens(file: FileId, text: &str) -> Vec<Spanned<'_>> {
+    boundaries::mark(lexer::tokenize(file, text, &mut Vec::new()))
 }
 
 pub fn parse(file: FileId, text: &str) -> (tree::Script, Vec<Problem>) {

@@ -61,6 +61,16 @@ impl SourceFile {
         SourceFile { name, text, in_library, line_starts }
     }
 
+    /// A position past the end of its line, or of the file, counts as that end.
+    pub fn offset(&self, position: Position) -> usize {
+        let Some(&start) = self.line_starts.get(position.line.saturating_sub(1) as usize) else {
+            return self.text.len();
+        };
+        let line = self.text[start as usize..].split('\n').next().unwrap_or_default();
+        let within = line.char_indices().nth(position.column.saturating_sub(1) as usize);
+        start as usize + within.map_or(line.len(), |(offset, _)| offset)
+    }
+
     pub fn position(&self, offset: u32) -> Position {
         let line = self.line_starts.partition_point(|&start| start <= offset);
         let before = &self.text[self.line_starts[line - 1] as usize..offset as usize];

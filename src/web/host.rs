@@ -1,14 +1,18 @@
 //! The browser's `Host`: files in memory, and output that waits for the coordinator to fetch it.
 
-use crate::host::{Bytes, File, Host, MemoryFiles};
+use super::stored::GivenFile;
+use crate::host::{Bytes, File, Host, MemoryFiles, normalize};
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use wasm_bindgen::prelude::*;
 use web_sys::{Performance, WorkerGlobalScope};
 
 /// The whole output ends up in one JavaScript string.
 pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
+const FLOOD_PERIOD_NANOS: u64 = 250_000_000;
+const MAX_PRINTS_IN_PERIOD: usize = 1000;
 
 #[wasm_bindgen]
 extern "C" {
@@ -26,19 +30,58 @@ thread_local! {
     };
 }
 
+/// What has become of the files since the coordinator last looked.
+#[derive(Default)]
+pub struct FileChanges {
+    /// The files and folders that are gone, before the written ones came.
+    pub removed: BTreeSet<String>,
+    pub written: BTreeSet<String>,
+}
+
 #[derive(Default)]
 pub struct BrowserHost {
-    pub files: MemoryFiles,
+    /// Each given file is in there as `stand_in`, until it is overwritten.
+    files: MemoryFiles,
+    stand_in: Bytes,
+    given: BTreeMap<String, Arc<GivenFile>>,
     pub cancelled: AtomicBool,
     /// Without a pool, the coordinator cannot come for the output by itself.
     pub blocks_the_coordinator: AtomicBool,
     unsent: Mutex<String>,
+    unsent_changes: Mutex<FileChanges>,
     printed: AtomicUsize,
+    period: AtomicU64,
+    prints_in_period: AtomicUsize,
 }
 
 impl BrowserHost {
+    pub fn add(&mut self, path: &str, file: Arc<GivenFile>) {
+        self.files.add(path, self.stand_in.clone());
+        self.given.insert(normalize(path), file);
+    }
+
     pub fn take_output(&self) -> String {
         std::mem::take(&mut self.unsent.lock().unwrap())
+    }
+
+    pub fn take_file_changes(&self) -> FileChanges {
+        std::mem::take(&mut self.unsent_changes.lock().unwrap())
+    }
+
+    /// Has the coordinator fetch what is new, if it cannot come by itself.
+    pub fn announce(&self) {
+        if self.blocks_the_coordinator.load(Relaxed) {
+            wake();
+        }
+    }
+
+    /// Counts a print. In a flood they are passed on in batches, or the page would do nothing but receive them.
+    fn is_flooding(&self) -> bool {
+        let period = self.now() / FLOOD_PERIOD_NANOS;
+        if self.period.swap(period, Relaxed) != period {
+            self.prints_in_period.store(0, Relaxed);
+        }
+        self.prints_in_period.fetch_add(1, Relaxed) >= MAX_PRINTS_IN_PERIOD
     }
 
     pub fn printed_too_much(&self) -> bool {
@@ -48,7 +91,11 @@ impl BrowserHost {
 
 impl Host for BrowserHost {
     fn read(&self, path: &str) -> io::Result<Bytes> {
-        self.files.read(path)
+        let bytes = self.files.read(path)?;
+        if !Arc::ptr_eq(&bytes, &self.stand_in) {
+            return Ok(bytes);
+        }
+        self.given[&normalize(path)].bytes().map_err(|fault| io::Error::other(fault.to_string()))
     }
 
     fn list(&self, path: &str) -> Option<Vec<String>> {
@@ -56,11 +103,20 @@ impl Host for BrowserHost {
     }
 
     fn write(&self, path: &str, bytes: Bytes) -> io::Result<()> {
-        self.files.write(path, bytes)
+        self.files.write(path, bytes)?;
+        self.unsent_changes.lock().unwrap().written.insert(normalize(path));
+        self.announce();
+        Ok(())
     }
 
     fn replace(&self, path: &str, files: &[File]) -> io::Result<()> {
-        self.files.replace(path, files)
+        self.files.replace(path, files)?;
+        let mut changes = self.unsent_changes.lock().unwrap();
+        changes.removed.insert(normalize(path));
+        changes.written.extend(files.iter().map(|(path, _)| normalize(path)));
+        drop(changes);
+        self.announce();
+        Ok(())
     }
 
     fn print(&self, text: &str) {
@@ -68,7 +124,7 @@ impl Host for BrowserHost {
             return;
         }
         self.unsent.lock().unwrap().push_str(text);
-        if self.blocks_the_coordinator.load(Relaxed) {
+        if self.blocks_the_coordinator.load(Relaxed) && !self.is_flooding() {
             wake();
         }
     }

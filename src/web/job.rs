@@ -2,11 +2,15 @@
 
 use super::externals::{self, Registration};
 use super::host::{BrowserHost, MAX_OUTPUT_BYTES, wake};
+use super::questions::{self, Question};
+use super::stored::{self, StoredFile};
 use crate::cluster::Cluster;
 use crate::cost::Rates;
 use crate::data::{Fault, Scalar, Value};
+use crate::editor::FileOutline;
+use crate::explain::Plan;
 use crate::formats::{self, Settings};
-use crate::host::{Bytes, Host, normalize};
+use crate::host::{Host, normalize};
 use crate::optimize::Disabled;
 use crate::{Diagnostic, Options};
 use serde::{Deserialize, Serialize};
@@ -15,15 +19,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 use wasm_bindgen::prelude::*;
 
-const SCRIPT_NAME: &str = "main.dml";
-
 #[derive(Clone, Copy, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 enum Kind {
     Compile,
     Run,
     Calibrate,
-    Outline,
+    Question,
     Export,
     /// These two are about the file whose path is the request's source.
     Dialect,
@@ -36,12 +38,15 @@ struct Request {
     kind: Kind,
     rates: Option<Rates>,
     cluster: Option<Cluster>,
+    name: String,
     source: String,
+    question: Option<Question>,
     args: BTreeMap<String, String>,
     disable: Vec<String>,
     seed: Option<f64>,
     until_step: Option<usize>,
     with_instructions: bool,
+    with_outline: bool,
     keep_variables: bool,
     externals: BTreeMap<String, Registration>,
     /// Arguments of `read`, as JSON.
@@ -56,6 +61,15 @@ struct Answer<'a, T> {
     rest: BTreeMap<&'static str, T>,
 }
 
+#[derive(Serialize)]
+struct Compiled<'a> {
+    ok: bool,
+    diagnostics: &'a [Diagnostic],
+    plan: Option<Plan>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outline: Option<Vec<FileOutline>>,
+}
+
 #[inline(never)]
 fn answer(ok: bool, diagnostics: &[Diagnostic], key: &'static str, value: impl Serialize) -> String {
     serde_json::to_string(&Answer { ok, diagnostics, rest: [(key, value)].into() }).expect("an answer is plain data")
@@ -68,23 +82,12 @@ fn with_hint(fault: Fault) -> JsError {
     }
 }
 
-/// A file's bytes in the module's memory, where several jobs can share them.
-#[wasm_bindgen]
-pub struct StoredFile(Bytes);
-
-#[wasm_bindgen]
-impl StoredFile {
-    #[wasm_bindgen(constructor)]
-    pub fn new(bytes: &js_sys::Uint8Array) -> Result<StoredFile, JsError> {
-        let mut copy = crate::data::zeroed(bytes.length().into())?;
-        bytes.copy_to(&mut copy);
-        Ok(StoredFile(Arc::new(copy)))
-    }
-}
-
 struct Task {
     kind: Kind,
+    /// What diagnostics call the script.
+    name: String,
     source: String,
+    question: Option<Question>,
     options: Options,
     host: BrowserHost,
     /// How the caller wrote each file's path.
@@ -107,7 +110,10 @@ impl Job {
             kind,
             rates,
             cluster,
+            name,
             source,
+            question,
+            with_outline,
             args,
             disable,
             seed,
@@ -122,6 +128,7 @@ impl Job {
             disabled,
             until_step,
             with_instructions,
+            with_outline,
             keep_variables,
             seed: seed.map(|seed| seed as i64 as u64),
             ..Options::default()
@@ -139,7 +146,9 @@ impl Job {
             .collect();
         Ok(Job(Arc::new(Task {
             kind,
+            name,
             source,
+            question,
             options,
             host: BrowserHost::default(),
             spellings: BTreeMap::new(),
@@ -153,13 +162,18 @@ impl Job {
     #[wasm_bindgen(js_name = addFile)]
     pub fn add_file(&mut self, path: &str, file: &StoredFile) {
         let task = Arc::get_mut(&mut self.0).expect("files come before the run");
-        task.host.files.add(path, file.0.clone());
+        task.host.add(path, file.0.clone());
         task.spellings.insert(normalize(path), path.to_string());
     }
 
-    /// For a job about one file. A file that cannot be read is an exception.
+    /// For a job that compiles nothing. What cannot be answered is an exception.
     pub fn examine(&self) -> Result<String, JsError> {
-        let Task { kind, source: path, host, corrections, .. } = &*self.0;
+        let Task { kind, name, source, question, host, corrections, spellings, .. } = &*self.0;
+        if let Some(question) = question {
+            let scripts = Vec::from_iter(spellings.keys().filter(|path| path.ends_with(".dml")).cloned());
+            return Ok(question.answer(name, source, &scripts, host).map_err(with_hint)?.to_string());
+        }
+        let path = source;
         if *kind == Kind::Decode {
             let bytes = host.read(path)?;
             return Ok(serde_json::to_string(&formats::text(&bytes).map_err(with_hint)?)?);
@@ -170,32 +184,30 @@ impl Job {
 
     /// The clean copies of an export are then among the written files.
     pub fn compile(&self) -> String {
-        if self.0.kind == Kind::Outline {
-            return answer(
-                true,
-                &[],
-                "files",
-                crate::editor::outline(SCRIPT_NAME, &self.0.source, &self.0.options, &self.0.host),
-            );
-        }
-        let compilation = crate::compile(SCRIPT_NAME, &self.0.source, &self.0.options, &self.0.host);
+        stored::forget_dropped_files();
+        let compilation = crate::compile(&self.0.name, &self.0.source, &self.0.options, &self.0.host);
         if let Some(export) = (self.0.kind == Kind::Export).then(|| compilation.export()).flatten() {
             for copy in &export.clean_copies {
-                self.0
-                    .host
-                    .files
-                    .replace(&copy.0, std::slice::from_ref(copy))
-                    .expect("files in memory can be replaced");
+                self.0.host.replace(&copy.0, std::slice::from_ref(copy)).expect("files in memory can be replaced");
             }
             let spelled = |path: &String| self.0.spellings.get(path).map(|given| (path.clone(), given));
             let data: Vec<_> = export.data.iter().filter_map(spelled).collect();
             return answer(!export.files.is_empty(), &export.diagnostics, "exported", (&export.files, data));
         }
-        answer(compilation.program().is_some(), &compilation.diagnostics, "plan", compilation.plan())
+        let ok = compilation.program().is_some();
+        let outline = self.0.options.with_outline.then(|| compilation.outline());
+        let compiled = Compiled { ok, diagnostics: &compilation.diagnostics, plan: compilation.plan(), outline };
+        let json = serde_json::to_string(&compiled).expect("an answer is plain data");
+        // While there are errors, the shapes from before them are the best that is known.
+        if let Some(outline) = compiled.outline.filter(|_| ok) {
+            questions::remember(outline);
+        }
+        json
     }
 
     /// Returns at once if there is a pool to run on. Wakes the coordinator when `answer` is ready.
     pub fn run(&self, on_pool: bool) {
+        stored::forget_dropped_files();
         self.0.host.blocks_the_coordinator.store(!on_pool, Relaxed);
         let task = self.0.clone();
         let run = move || {
@@ -237,12 +249,18 @@ impl Job {
             .collect()
     }
 
-    #[wasm_bindgen(js_name = writtenFiles)]
-    pub fn written_files(&self) -> js_sys::Map {
-        let add = |files: js_sys::Map, (path, bytes): (String, Bytes)| {
-            files.set(&path.into(), &js_sys::Uint8Array::from(&bytes[..]))
-        };
-        self.0.host.files.written().into_iter().fold(js_sys::Map::new(), add)
+    /// The paths that were removed since the last call, and a map of the files that were written.
+    #[wasm_bindgen(js_name = takeFileChanges)]
+    pub fn take_file_changes(&self) -> js_sys::Array {
+        let changes = self.0.host.take_file_changes();
+        let removed: js_sys::Array = changes.removed.iter().map(JsValue::from).collect();
+        let written = js_sys::Map::new();
+        for path in changes.written {
+            if let Ok(bytes) = self.0.host.read(&path) {
+                written.set(&path.into(), &js_sys::Uint8Array::from(&bytes[..]));
+            }
+        }
+        js_sys::Array::of2(&removed, &written)
     }
 }
 
@@ -251,12 +269,10 @@ impl Task {
         if self.kind == Kind::Calibrate {
             return answer(true, &[], "rates", crate::calibrate(&self.host));
         }
-        let compilation = crate::compile(SCRIPT_NAME, &self.source, &self.options, &self.host);
+        let compilation = crate::compile(&self.name, &self.source, &self.options, &self.host);
         let mut outcome = compilation.run_and_report(&|remark| {
             self.unsent_remarks.lock().unwrap().push(remark);
-            if self.host.blocks_the_coordinator.load(Relaxed) {
-                wake();
-            }
+            self.host.announce();
         });
         self.variables.get_or_init(|| std::mem::take(&mut outcome.variables));
         if self.host.printed_too_much() {

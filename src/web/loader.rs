@@ -2,13 +2,19 @@
 
 #![allow(unsafe_code)]
 
-use js_sys::{Object, Reflect, Uint8Array, WebAssembly};
+use js_sys::{ArrayBuffer, Object, Reflect, Uint8Array, WebAssembly};
 use wasm_bindgen::prelude::*;
 
 // SAFETY: nothing else has this name, and `generated` declares it with this signature.
 #[unsafe(no_mangle)]
 fn hopscotch_load(module: &[u8], slot: Option<u32>) -> Option<u32> {
     load(module, slot).ok()
+}
+
+// SAFETY: as above.
+#[unsafe(no_mangle)]
+fn hopscotch_memory_is_shared() -> bool {
+    !wasm_bindgen::memory().unchecked_into::<WebAssembly::Memory>().buffer().is_instance_of::<ArrayBuffer>()
 }
 
 fn load(module: &[u8], slot: Option<u32>) -> Result<u32, JsValue> {

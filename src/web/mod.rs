@@ -10,21 +10,23 @@ mod host;
 mod job;
 mod loader;
 mod pool;
+mod questions;
+mod stored;
 mod variables;
 
-use crate::data::memory::Exhausted;
+use crate::data::memory::{self, Exhausted};
 use wasm_bindgen::prelude::*;
 
-/// Logs panics, and makes a failed allocation unwind: it would otherwise end the whole instance.
-#[wasm_bindgen(js_name = handleFailures)]
-pub fn handle_failures() {
+/// Call it first. `memory_bytes` is as far as the module's memory can grow.
+#[wasm_bindgen(js_name = setUp)]
+pub fn set_up(memory_bytes: f64) {
+    // A failed allocation must unwind: it would otherwise end the whole instance.
     std::alloc::set_alloc_error_hook(|layout| std::panic::resume_unwind(Box::new(Exhausted(layout.size() as u64))));
     console_error_panic_hook::set_once();
-}
-
-#[wasm_bindgen(js_name = useBrowserDecoder)]
-pub fn use_browser_decoder() {
+    // The rest is for gaps, and for reporting the error.
+    memory::set_limit(memory_bytes as u64 / 16 * 15);
     crate::formats::BROWSER_DECODER.get_or_init(|| decoder::decode);
+    crate::formats::keep_readings();
 }
 
 /// As JSON.

@@ -10,11 +10,12 @@ import { kernels } from "./kernels.js";
 import { memory } from "./memory.js";
 import { page } from "./page.js";
 import { parallel } from "./parallel.js";
+import { projects } from "./projects.js";
 import { rivals } from "./rivals.js";
 import { speed } from "./speed.js";
 import { startup } from "./startup.js";
 
-const BENCHMARKS = { speed, kernels, rivals, startup, memory, estimates, compile, parallel, page };
+const BENCHMARKS = { speed, kernels, rivals, startup, memory, estimates, compile, parallel, page, projects };
 
 function chosen(names) {
   const named = names.filter((name) => process.argv.includes(name));

@@ -1,7 +1,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "@playwright/test";
 import { strFromU8, unzipSync } from "fflate";
-import { addFile, button, downloaded, open, share, view, write } from "./playground.js";
+import { addFile, button, downloaded, open, share, showView, view, write } from "./playground.js";
 import { serveSite } from "./site.js";
 
 const SCRIPT = `X = read("X.csv", format="csv")
@@ -19,7 +19,7 @@ test.beforeEach(async ({ page }) => {
   await open(page, site.url);
   await write(page, SCRIPT);
   await page.getByLabel("Script arguments").fill(`note="it's"`);
-  await button(page, "Cluster").click();
+  await showView(page, "Cluster");
 });
 
 async function type(page, label, value) {
@@ -45,7 +45,7 @@ test("typed sizes give a plan and a forecast for a billion rows, which a link ke
   const other = await browser.newPage();
   await open(other, await share(page));
   await expect(row(other, "read")).toContainText("local");
-  await button(other, "Plan").click();
+  await showView(other, "Operators");
   await expect(view(other)).toContainText("1000000000×10");
 });
 

@@ -2,7 +2,8 @@
 
 import { gzipSync } from "node:zlib";
 import { expect, test } from "@playwright/test";
-import { addFile, button, editor, open, output, run, write } from "./playground.js";
+import { strToU8, zipSync } from "fflate";
+import { addFile, button, editor, newProject, open, output, pickFile, run, runToEnd, write } from "./playground.js";
 import { serveSite } from "./site.js";
 
 const GERMAN = "Umfrage\r\n\r\nName;Größe;Umsatz\r\nZoë;1,5;1.080,25\r\nJosé;n/a;58,5\r\n";
@@ -30,7 +31,7 @@ test("the engine tells a table's dialect, and takes corrections", async ({ page 
       [[...bytes], corrections],
     );
 
-  expect(await dialect(inWindows1252(GERMAN))).toEqual({
+  expect(await dialect(inWindows1252(GERMAN))).toMatchObject({
     encoding: "windows-1252",
     sep: ";",
     dec: ",",
@@ -42,7 +43,7 @@ test("the engine tells a table's dialect, and takes corrections", async ({ page 
     columns: [
       { name: "Name", type: "string", missing: 0 },
       { name: "Größe", type: "double", missing: 1 },
-      { name: "Umsatz", type: "double", missing: 0 },
+      { name: "Umsatz", type: "double", missing: 0, distribution: { min: 58.5, max: 1080.25 } },
     ],
     sample: [
       ["Zoë", "1,5", "1.080,25"],
@@ -144,4 +145,104 @@ test("a dropped script may be in UTF-16 or Windows-1252", async ({ page }) => {
   await button(page, "main.dml").click();
   await run(page, 'source("wide.dml") as wide\nsource("narrow.dml") as narrow\nprint(wide::word() + narrow::word())');
   await expect(output(page)).toContainText("GrößeZoë");
+});
+
+test("the inserted line works for each way of saving, and an empty field is missing", async ({ page }) => {
+  const tables = [
+    "a;b\n1,5;\n2,5;4\n",
+    "Survey 2024\na,b\n1.5,NA\n2.5,4\n",
+    "sep=;\na;b\n1.5;\n2.5;4\n",
+    "2019,2020\n1.5,\n2.5,4\n",
+  ];
+  await open(page, site.url);
+  for (const table of tables) {
+    await newProject(page);
+    await write(page, 'print(toString(X, linesep=";", decimal=1))');
+    await addFile(page, "t.csv", table);
+    await expect(page.locator(".preview")).toContainText("1 missing");
+    await button(page, "Insert this line").click();
+    await runToEnd(page);
+    await expect(output(page).locator("pre"), table).toHaveText("1.5 NaN;2.5 4.0;");
+  }
+});
+
+test("each part of the dialect can be corrected, and the line goes into a script", async ({ page }) => {
+  await open(page, site.url);
+  await write(page, 'print(toString(X, linesep=";", decimal=1))');
+  await addFile(page, "notes.log", "0|0\n7|8\n1,5|-\n");
+  await button(page, "New file").click();
+  await page.getByLabel("The new file's path").fill("notes.txt");
+  await page.keyboard.press("Enter");
+  await button(page, "notes.log").click();
+  await page.getByLabel("Separator").selectOption("bar");
+  await page.getByLabel("Decimal mark").selectOption("comma");
+  for (const [label, text] of [
+    ["Lines to skip", "1"],
+    ["Missing", "-"],
+  ]) {
+    await page.getByLabel(label).fill(text);
+    await page.getByLabel(label).press("Enter");
+  }
+  await expect(button(page, "Insert this line")).toBeEnabled();
+  await page.getByLabel("Header").check();
+  await button(page, "Insert this line").click();
+  await runToEnd(page);
+  await expect(output(page).locator("pre")).toHaveText("1.5 NaN;");
+});
+
+function workbook(rows) {
+  const main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
+  const relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+  const text = (place, value) => `<c r="${place}" t="inlineStr"><is><t>${value}</t></is></c>`;
+  const row = (at) =>
+    `<row r="${at}">${text(`A${at}`, "01000")}<c r="B${at}" s="1"><v>45292</v></c><c r="C${at}"><v>0.5</v></c></row>`;
+  const head = `<row r="1">${text("A1", "code")}${text("B1", "day")}${text("C1", "share")}</row>`;
+  const parts = {
+    "xl/workbook.xml": `<workbook ${main} xmlns:r="${relations}"><sheets><sheet name="One" sheetId="1" r:id="r1"/></sheets></workbook>`,
+    "xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="r1" Type="${relations}/worksheet" Target="worksheets/sheet1.xml"/><Relationship Id="r2" Type="${relations}/styles" Target="styles.xml"/></Relationships>`,
+    "xl/styles.xml": `<styleSheet ${main}><cellXfs count="2"><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>`,
+    "xl/worksheets/sheet1.xml": `<worksheet ${main}><sheetData>${head}${Array.from({ length: rows }, (_, at) => row(at + 2)).join("")}</sheetData></worksheet>`,
+  };
+  return zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, strToU8(xml)])));
+}
+
+test("a workbook becomes a table, with its codes and dates as they are", async ({ page }) => {
+  await open(page, site.url);
+  await write(page, "print(sum(as.matrix(F[, 3])))");
+  await pickFile(page, "sales.xlsx", workbook(10_000));
+  await expect(page.getByRole("region", { name: "Preview of sales.csv" })).toContainText("010002024-01-010.5");
+  await button(page, "Insert this line").click();
+  await runToEnd(page);
+  await expect(output(page)).toContainText("5000.0");
+});
+
+test("a large file is parsed once, and what a script does to its matrix does not last", async ({ page }) => {
+  await startEngine(page);
+  const runs = await page.evaluate(async () => {
+    const run = async (blob) => {
+      const script = 'X = read("f.csv")\nX[1, 1] = X[1, 1] + 1\nprint(sum(X))';
+      const { stdout, diagnostics } = await engine.run(script, { files: { "f.csv": blob } });
+      return [stdout, diagnostics.some(({ message }) => message.includes("not parsed again"))];
+    };
+    const [ones, twos] = ["1,1\n", "2,2\n"].map((row) => new Blob([row.repeat(1_200_000)]));
+    return [await run(ones), await run(ones), await run(twos)];
+  });
+  expect(runs).toEqual([
+    ["2400001.0\n", false],
+    ["2400001.0\n", true],
+    ["4800001.0\n", false],
+  ]);
+});
+
+test("a file that no script reads takes no memory, and any thread can read one", async ({ page }) => {
+  await startEngine(page);
+  const { stdout, memoryBytes } = await page.evaluate(async () => {
+    const parts = Array.from({ length: 40 }, (_, at) => [`p${at + 1}.csv`, new Blob([`${at + 1}\n`])]);
+    const files = { "unused.bin": new Blob([new Uint8Array(200e6)]), ...Object.fromEntries(parts) };
+    const script = 'R = matrix(0, 40, 1)\nparfor (i in 1:40) R[i] = read("p" + i + ".csv")\nprint(sum(R))';
+    const { stdout, memoryBytes } = await engine.run(script, { files });
+    return { stdout, memoryBytes };
+  });
+  expect(stdout).toBe("820.0\n");
+  expect(memoryBytes).toBeLessThan(200e6);
 });

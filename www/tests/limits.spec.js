@@ -1,9 +1,9 @@
 // Scripts that ask for too much, and workers that die.
 
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import { expect, test } from "@playwright/test";
-import { addFile, button, editor, open, output, run, view } from "./playground.js";
+import { addFile, button, editor, newProject, open, output, run, view } from "./playground.js";
 import { serveSite } from "./site.js";
 
 let site;
@@ -14,12 +14,11 @@ test.afterAll(() => site.close());
 
 const status = (page) => output(page).getByRole("status");
 
-test("too much memory or output is an error, and the same workers go on", async ({ page }) => {
+test("too much memory or output is an error, and the engine goes on", async ({ page }) => {
   await page.goto(`${site.url}blank.html`);
   await page.evaluate(async () => {
     globalThis.engine = await (await import("/hopscotch.js")).createEngine();
   });
-  const coordinator = page.workers()[0];
   const cases = [
     ["print(max(rand(rows=2e4, cols=2e4)))", "a browser allows 2.1 GB in one piece", 2],
     ["while (TRUE) { X = X + 1; L = append(L, X) }", "the limit is 4.0 GB", 2],
@@ -34,7 +33,68 @@ test("too much memory or output is an error, and the same workers go on", async 
     expect(diagnostics.at(-1), line).toMatchObject({ message: expect.stringContaining(message), line: where });
   }
   expect(await page.evaluate(async () => (await engine.run("print(6 * 7)")).stdout)).toBe("42\n");
-  expect(page.workers()).toContain(coordinator);
+});
+
+test("the largest matrix finds room after a run that filled the memory", async ({ page }) => {
+  await page.goto(`${site.url}blank.html`);
+  const outputs = await page.evaluate(async () => {
+    const engine = await (await import("/hopscotch.js")).createEngine();
+    const three = "L = list()\nfor (i in 1:3) L = append(L, matrix(i, 1.125e8, 1))\nprint(length(L))";
+    const one = "L = list()\nfor (i in 1:1) L = append(L, matrix(i, 2.375e8, 1))\nprint(length(L))";
+    return [await engine.run(three), await engine.run(one)].map(({ stdout, diagnostics }) => [stdout, diagnostics]);
+  });
+  expect(outputs).toEqual([
+    ["3\n", []],
+    ["1\n", []],
+  ]);
+});
+
+test("the stacks of 32 threads leave most of the memory free", async ({ page }) => {
+  await page.goto(`${site.url}blank.html`);
+  const memoryBytes = await page.evaluate(async () => {
+    const engine = await (await import("/hopscotch.js")).createEngine({ threads: 32 });
+    return (await engine.run("print(1)")).memoryBytes;
+  });
+  expect(memoryBytes).toBeLessThan(160e6);
+});
+
+test("a flood of output leaves only the rows in sight on the page, and all of it can be reached", async ({ page }) => {
+  await open(page, site.url);
+  await run(page, "i = 0\nwhile (TRUE) { i = i + 1; print(i) }");
+  await expect(output(page).locator("pre")).toContainText(/\d{6}/);
+  await button(page, "Stop").dispatchEvent("click");
+  await expect(status(page)).toHaveText(/Stopped|Failed/);
+  const shown = async () => (await output(page).locator("pre").textContent()).split("\n");
+  const count = (
+    await output(page)
+      .getByRole("button", { name: /^Download/ })
+      .textContent()
+  ).replace(/\D/g, "");
+  await expect.poll(async () => (await shown()).at(-1)).toBe(count);
+  expect((await shown()).length).toBeLessThan(60);
+  await page.locator(".printed").evaluate((pane) => pane.scrollTo(0, 0));
+  await expect.poll(async () => (await shown())[0]).toBe("1");
+});
+
+test("a failed download is called that", async ({ page }) => {
+  const module = `assets/${readdirSync("dist/assets").find((name) => name.startsWith("hopscotch_bg"))}`;
+  const faulty = await serveSite({ statuses: { [module]: 503 } });
+  await page.goto(faulty.url);
+  await expect(page.getByRole("alert")).toContainText("could not be downloaded: its host answered with status 503");
+  faulty.close();
+});
+
+test("a browser that refuses 4 GiB gets a smaller memory", async ({ page }) => {
+  const script = `assets/${readdirSync("dist/assets").find((name) => name.startsWith("coordinator"))}`;
+  const stingy = `WebAssembly.Memory = new Proxy(WebAssembly.Memory, { construct(Memory, [limits]) {
+    if (limits.maximum > 16384) throw new RangeError("out of memory");
+    return new Memory(limits);
+  } });`;
+  const phone = await serveSite({ extra: { [script]: stingy + readFileSync(`dist/${script}`) } });
+  await open(page, phone.url);
+  await run(page, "print(6 * 7)\nprint(max(rand(rows=2e8, cols=1)))");
+  await expect(output(page)).toContainText(/42.*the limit is 1.0 GB/s);
+  phone.close();
 });
 
 test("a link that loops, recurses, floods or folds for ever leaves the page usable", async ({ page }) => {
@@ -53,7 +113,7 @@ test("a link that loops, recurses, floods or folds for ever leaves the page usab
       await expect(status(page)).toHaveText(new RegExp(state), { timeout: 20_000 });
       await button(page, "Stop").dispatchEvent("click");
     }
-    await page.getByLabel("Open", { exact: true }).selectOption("new");
+    await newProject(page);
     await run(page, "print(max(rand(min=6, max=6)) * 7)");
     await expect(output(page)).toContainText("42.0", { timeout: 20_000 });
     await expect(view(page)).toContainText("print", { timeout: 20_000 });
@@ -139,7 +199,7 @@ test("500 cycles of run, stop and edit leave no more memory or workers", async (
           const until = async (holds) => {
             while (!holds()) await new Promise((resolve) => setTimeout(resolve, 5));
           };
-          const [run, stop] = document.querySelectorAll(".toolbar button");
+          const [run, stop] = document.querySelectorAll(".toolbar :is(.run, .stop)");
           run.click();
           await until(() => document.querySelector(".output pre")?.textContent.includes(`cycle ${cycle}\n`));
           stop.click();

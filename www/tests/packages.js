@@ -37,7 +37,7 @@ async function installFromNpm() {
   command(".", "npm", "pack", "--silent", "--pack-destination", folder);
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   command(folder, "npm", "install", "--silent", `./${readdirSync(folder).find((name) => name.endsWith(".tgz"))}`);
-  const typed = `import { createEngine } from "hopscotch";
+  const typed = `import { createEngine } from "hopscotch-dml";
     export const text: string = (await (await createEngine()).run("")).stdout;
     // @ts-expect-error
     createEngine({ threads: "two" });`;
@@ -64,7 +64,7 @@ async function installFromNpm() {
 
 try {
   await installFromNpm();
-  installCrate("from-git", "--git", pathToFileURL(root).href, "hopscotch");
+  installCrate("from-git", "--git", pathToFileURL(root).href, "hopscotch-dml");
   command(root, "cargo", "package", "--quiet", "--no-verify", "--allow-dirty", "--target-dir", folder);
   const crate = readdirSync(join(folder, "package")).find((name) => name.endsWith(".crate"));
   command(folder, "tar", "-xzf", join("package", crate));

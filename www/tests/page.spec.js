@@ -51,6 +51,7 @@ test("the library runs on a dropped file of 50,000 rows", async ({ page }) => {
     return transfer;
   });
   await editor(page).dispatchEvent("drop", { dataTransfer });
+  await expect(button(page, "data.csv")).toBeVisible();
   await run(
     page,
     `D = read("data.csv", format="csv", header=TRUE)
@@ -98,21 +99,6 @@ test("Stop works inside one long operator, under a flood of output, and without 
   plain.close();
 });
 
-test("work survives a reload, an example, a link and a second tab", async ({ page, context }) => {
-  await open(page, site.url);
-  await write(page, "# mine");
-  await page.reload();
-  await expect(editor(page)).toHaveText("# mine");
-  const other = await context.newPage();
-  await open(other, site.url);
-  await write(other, "# from the second tab");
-  await write(page, "# from the first tab");
-  await page.getByLabel("Open", { exact: true }).selectOption({ label: "Linear regression" });
-  await open(page, site.url + readFileSync("tests/samples/link-v1.txt", "utf8").trim());
-  await page.getByLabel("Open", { exact: true }).focus();
-  await expect(page.locator('optgroup[label="Your scripts"] option')).toHaveText([/first tab/, /second tab/]);
-});
-
 test("a link and a draft of format version 1 open whole", async ({ page }) => {
   const check = async () => {
     await expect(editor(page)).toContainText('print("größe " + sum(exp(X)))');
@@ -126,6 +112,9 @@ test("a link and a draft of format version 1 open whole", async ({ page }) => {
     JSON.parse(readFileSync("tests/samples/draft-v1.json")),
   );
   await open(page, site.url);
+  await check();
+  expect(await page.evaluate(() => Object.keys(localStorage))).toEqual([]);
+  await page.reload();
   await check();
 });
 

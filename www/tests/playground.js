@@ -31,8 +31,39 @@ export async function run(page, script) {
   await button(page, "Run").click();
 }
 
-export async function openExample(page, label) {
-  await page.getByLabel("Open", { exact: true }).selectOption({ label });
+/** Key by key, as a person does. */
+export async function type(page, text) {
+  await page.keyboard.type(text, { delay: 25 });
+}
+
+export async function openProjects(page) {
+  await page.getByRole("button", { name: /^Projects:/ }).click();
+  return page.getByRole("dialog", { name: "Projects" });
+}
+
+export async function newProject(page) {
+  await button(await openProjects(page), "New project").click();
+  await expect(editor(page)).toBeFocused();
+}
+
+export async function openExample(page, title) {
+  await button((await openProjects(page)).getByRole("list", { name: "Examples" }), title).click();
+  await expect(editor(page)).toBeFocused();
+}
+
+export const saved = (page) => expect(page.locator(".saving")).toHaveText("Saved");
+
+export const VIEWS = {
+  Results: ["Variables"],
+  Plan: ["Operators", "Passes", "Calls", "Decisions"],
+  Performance: ["Profile", "Parallel", "Compare"],
+  Cluster: ["Cluster"],
+};
+
+export async function showView(page, title) {
+  const [group, titles] = Object.entries(VIEWS).find(([, titles]) => titles.includes(title));
+  await page.getByRole("tab", { name: group }).first().click();
+  if (titles.length > 1) await button(page.locator(".tabs.inner").first(), title).click();
 }
 
 export async function runToEnd(page) {
@@ -59,8 +90,14 @@ export async function watchText(page, selector) {
   return () => texts.jsonValue();
 }
 
+export async function pickFile(page, name, content) {
+  await page.getByLabel("Add files").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+}
+
 export async function addFile(page, name, content) {
-  await page.locator("input[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+  await pickFile(page, name, content);
+  await expect(button(page, name)).toBeAttached();
+  await saved(page);
 }
 
 export async function downloaded(page, control) {

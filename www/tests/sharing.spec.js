@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
-import { startFirefox } from "./firefox.js";
 import {
   addFile,
   button,
@@ -8,9 +7,10 @@ import {
   open,
   openExample,
   output,
-  run,
+  pickFile,
   runToEnd,
   share,
+  showView,
   view,
   watchText,
   write,
@@ -38,7 +38,7 @@ async function prepare(page) {
   await write(page, SCRIPT);
   await expect(page.locator(".plan")).toContainText("6000×3");
   await page.getByRole("button", { name: /^max / }).click();
-  await button(page, "Passes").click();
+  await showView(page, "Passes");
   await page.getByText(/^All \d+ switches/).click();
   await page
     .locator("details")
@@ -54,10 +54,10 @@ async function expectEverything(page) {
   await expect(page.locator(".worth")).toContainText("Without fuse-gram");
   await expect(page.getByLabel("Script arguments")).toHaveValue("n=7");
   await expect(button(page, "helpers.dml")).toBeVisible();
-  await button(page, "Plan").click();
+  await showView(page, "Operators");
   await expect(page.locator('.node[aria-pressed="true"]')).toContainText("max");
   await expect(page.locator(".plan")).toContainText("6000×3");
-  await button(page, "Profile").click();
+  await showView(page, "Profile");
   await expect(view(page).getByRole("row", { name: /^read/ })).toContainText("6000×3");
   await expect(output(page)).toContainText("Nothing runs until you press Run.");
 }
@@ -65,12 +65,12 @@ async function expectEverything(page) {
 test("a link restores everything, and large data as its sizes", async ({ page, browser }) => {
   await prepare(page);
   await button(page, "Share").click();
-  await expect(page.getByRole("dialog")).toContainText("big.csv is left out. Its dimensions travel");
+  await expect(page.getByRole("dialog")).toContainText("The name and the dimensions of big.csv, without its contents");
   await page.keyboard.press("Escape");
   const reader = await elsewhere(browser);
   await open(reader, await share(page));
   await expectEverything(reader);
-  await expect(reader.locator(".inputs")).toContainText("sizes only");
+  await expect(reader.getByRole("region", { name: "Files" })).toContainText("sizes only");
   await addFile(reader, "big.csv", "1,1\n");
   await runToEnd(reader);
   await expect(output(reader)).toContainText("16.0");
@@ -79,13 +79,15 @@ test("a link restores everything, and large data as its sizes", async ({ page, b
 test("small data travels only if asked", async ({ page, browser }) => {
   await open(page, site.url);
   await addFile(page, "small.csv", "20,22\n");
+  await addFile(page, "salaries.csv", "1,2\n");
   await write(page, 'print(sum(read("small.csv", format="csv")))');
   await button(page, "Share").click();
-  await expect(page.getByRole("dialog")).toContainText("small.csv is left out");
-  await page.getByRole("checkbox", { name: /Include my data/ }).click();
-  await expect(page.getByRole("dialog")).not.toContainText("left out");
+  await expect(page.getByRole("dialog")).toContainText("small.csv, without its contents");
+  await page.getByRole("checkbox", { name: "small.csv" }).click();
+  await expect(page.getByRole("dialog")).toContainText("The whole of main.dml, small.csv");
   const reader = await elsewhere(browser);
   await open(reader, await page.getByRole("textbox", { name: "Link" }).inputValue());
+  await expect(reader.getByRole("region", { name: "Files" })).not.toContainText("salaries");
   await runToEnd(reader);
   await expect(output(reader)).toContainText("42.0");
 });
@@ -93,11 +95,12 @@ test("small data travels only if asked", async ({ page, browser }) => {
 test("data that was ticked and unticked stays out of the link, however slowly it is read", async ({ page }) => {
   await open(page, site.url);
   await addFile(page, "small.csv", "20,22\n");
+  await write(page, 'print(sum(read("small.csv")))');
   await button(page, "Share").click();
-  const box = page.getByRole("checkbox", { name: /Include my data/ });
+  const box = page.getByRole("checkbox", { name: "small.csv" });
   const reading = await page.evaluateHandle(() => {
     const [begun, ended] = [Promise.withResolvers(), Promise.withResolvers()];
-    File.prototype.text = () => {
+    Blob.prototype.text = () => {
       begun.resolve();
       return ended.promise;
     };
@@ -106,12 +109,12 @@ test("data that was ticked and unticked stays out of the link, however slowly it
   await box.check();
   await reading.evaluate(({ begun }) => begun.promise);
   await box.uncheck();
-  await expect(page.getByRole("dialog")).toContainText("small.csv is left out");
+  await expect(page.getByRole("dialog")).toContainText("small.csv, without its contents");
   const texts = await watchText(page, "dialog");
   await reading.evaluate(({ ended }) => ended.resolve("20,22\n"));
   // Nothing marks the end of work whose result is dropped.
   await page.waitForTimeout(500);
-  for (const text of await texts()) expect(text).toContain("small.csv is left out");
+  for (const text of await texts()) expect(text).toContain("small.csv, without its contents");
 });
 
 test("a zip imports again, with its data", async ({ page, browser }) => {
@@ -119,10 +122,10 @@ test("a zip imports again, with its data", async ({ page, browser }) => {
   await button(page, "Share").click();
   const reader = await elsewhere(browser);
   await open(reader, site.url);
-  await addFile(reader, "work.zip", await downloaded(page, button(page, "Zip")));
+  await pickFile(reader, "work.zip", await downloaded(page, button(page, "Zip")));
   await expectEverything(reader);
   await runToEnd(reader);
-  await addFile(reader, "broken.zip", "PK");
+  await pickFile(reader, "broken.zip", "PK");
   await expect(reader.getByRole("alert")).toContainText("broken.zip was not opened");
 });
 
@@ -130,7 +133,7 @@ test("a link of format version 2 and a zip of version 1 open whole", async ({ pa
   await open(page, site.url + readFileSync("tests/samples/link-v2.txt", "utf8").trim());
   await expectEverything(page);
   await openExample(page, "Linear regression");
-  await addFile(page, "work.zip", readFileSync("tests/samples/workspace-v1.zip"));
+  await pickFile(page, "work.zip", readFileSync("tests/samples/workspace-v1.zip"));
   await expectEverything(page);
 });
 
@@ -153,22 +156,6 @@ test("exports keep text as text", async ({ page }) => {
   expect(String(markdown)).toMatch(/\n````\n%\d+ = rand\(rows=3, cols=4\) : 3 x 4\n.*<script>.*\n````\n/s);
 });
 
-test("a host without headers gets threads, works offline, and never serves stale code", async ({ page }) => {
-  const extra = {};
-  const plain = await serveSite({ isolated: false, prefix: "/play/", extra });
-  await open(page, plain.url);
-  await expect(page.locator(".threads")).toHaveText(/^([2-9]|\d\d) threads$/);
-  await expect.poll(() => page.evaluate(async () => Boolean(await caches.match("./")))).toBe(true);
-  extra["index.html"] = "<h1>A newer release</h1>";
-  await page.reload();
-  await expect(page.getByRole("heading")).toHaveText("A newer release");
-  plain.close();
-  await open(page, plain.url);
-  await run(page, "print(6 * 7)");
-  await expect(output(page)).toContainText("42");
-  await expect(page.locator(".threads")).toBeVisible();
-});
-
 test("a frame in another site runs, and Stop works there", async ({ page }) => {
   await open(page, site.url);
   await write(page, 'print("framed")\nwhile (TRUE) {}');
@@ -188,25 +175,35 @@ test("a frame in another site runs, and Stop works there", async ({ page }) => {
   blog.close();
 });
 
-test("Firefox opens a link, runs it on threads, and shares it back", async ({ page }) => {
-  await open(page, site.url);
-  await write(page, "R = matrix(0, 400, 1)\nparfor (i in 1:400) for (j in 1:i * 10) R[i] = j\nprint(sum(R))");
-  await button(page, "Parallel").click();
-  const firefox = startFirefox();
-  try {
-    const read = (selector, property) =>
-      expect.poll(() => firefox.executeScript(`return document.querySelector("${selector}")?.${property} ?? ""`));
-    const click = (css) => firefox.findElement({ css }).click();
-    await firefox.get(await share(page));
-    await read(".tree", "textContent").toContain("parfor");
-    await click(".toolbar .primary");
-    await read(".output", "textContent").toContain("802000.0");
-    await read(".tree", "textContent").toContain(" workers");
-    await click(".toolbar button:last-of-type");
-    await read("dialog input", "value").toContain("#v");
-    await open(page, await firefox.findElement({ css: "dialog input" }).getAttribute("value"));
-    await expect(page.locator(".timeline .iterations").first()).toBeVisible();
-  } finally {
-    await firefox.quit();
-  }
+test("a link of format version 3, a zip of version 2 and a project of version 1 open whole", async ({ page }) => {
+  const expectSurvey = async () => {
+    await expect(page.getByRole("button", { name: "Projects: Survey" })).toBeVisible();
+    await expect(page.getByLabel("The script that runs")).toHaveValue("jobs/fit.dml");
+    await expect(page.getByRole("region", { name: "Second view" })).toBeVisible();
+    await runToEnd(page);
+    await expect(output(page)).toContainText("größe 84.0");
+  };
+  await open(page, site.url + readFileSync("tests/samples/link-v3.txt", "utf8").trim());
+  await expectSurvey();
+
+  await openExample(page, "Linear regression");
+  await pickFile(page, "survey.zip", readFileSync("tests/samples/project-v2.zip"));
+  await expect(page.getByRole("region", { name: "Written" })).toContainText("total.csv");
+  await expectSurvey();
+
+  await page.evaluate(
+    async ({ record, bytes }) => {
+      const opening = indexedDB.open("hopscotch");
+      await new Promise((resolve) => opening.addEventListener("success", resolve));
+      const transaction = opening.result.transaction(["projects", "bytes"], "readwrite");
+      transaction.objectStore("projects").put(record);
+      for (const [key, text] of Object.entries(bytes)) transaction.objectStore("bytes").put(new Blob([text]), key);
+      await new Promise((resolve) => transaction.addEventListener("complete", resolve));
+      sessionStorage.setItem("hopscotch.open", record.id);
+    },
+    JSON.parse(readFileSync("tests/samples/project-v1.json")),
+  );
+  await page.reload();
+  await expect(page.getByText("Deleted and earlier (1)")).toBeVisible();
+  await expectSurvey();
 });

@@ -16,12 +16,13 @@ const TYPES = {
 };
 const ISOLATION = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
 
-/** `blank.html` is an empty page, and `extra` gives further files by name. */
-export async function serveSite({ isolated = true, prefix = "/", extra = {}, folder = DIST } = {}) {
+/** `blank.html` is an empty page, `extra` gives further files by name, and `statuses` other answers, where 0 is none at all. */
+export async function serveSite({ isolated = true, prefix = "/", extra = {}, statuses = {}, folder = DIST } = {}) {
   const server = createServer(async (request, response) => {
     const name = new URL(request.url, "http://localhost").pathname.slice(prefix.length) || "index.html";
     const body = { "blank.html": "", ...extra }[name] ?? (await readFile(join(folder, name)).catch(() => null));
-    response.writeHead(body === null ? 404 : 200, {
+    if (statuses[name] === 0) return;
+    response.writeHead(statuses[name] ?? (body === null ? 404 : 200), {
       "Content-Type": TYPES[extname(name)] ?? "text/plain",
       ...(isolated && ISOLATION),
     });

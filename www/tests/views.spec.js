@@ -11,6 +11,7 @@ import {
   output,
   run,
   runToEnd,
+  showView,
   view,
   watchText,
   write,
@@ -47,13 +48,14 @@ print(sum(b) + sum(R))
   await expect(page.getByRole("option").filter({ hasText: "kmeansPredict(X: matrix, C: matrix)" })).toBeVisible();
   await page.keyboard.press("Escape");
   await word(page, "lmDS").click({ modifiers: ["Control"] });
-  await expect(button(page, "lmDS.dml (library)")).toHaveAttribute("aria-pressed", "true");
+  await expect(page.getByRole("heading", { name: "lmDS.dml (library)" })).toBeVisible();
   await expect(editor(page)).toContainText("m_lmDS = function");
 });
 
 test("several files", async ({ page }) => {
-  page.on("dialog", (dialog) => dialog.accept("helpers.dml"));
   await button(page, "New file").click();
+  await page.keyboard.press("Enter");
+  await expect(editor(page)).toHaveText("");
   await write(page, "twice = function(Double x) return (Double y) { y = 2 * x }");
   await button(page, "main.dml").click();
   await run(page, 'source("helpers.dml") as h\nprint(h::twice(21))');
@@ -65,7 +67,7 @@ test("several files", async ({ page }) => {
 
 test("the plan: search, both links with the source through inlining, and instructions", async ({ page }) => {
   await openExample(page, "Inlining opens the way for other rules");
-  await button(page, "Plan").click();
+  await showView(page, "Operators");
   await expect(page.getByRole("button", { name: /^sumOfProducts/ })).toBeVisible();
   await page.getByLabel("Find an operator").fill("sumof");
   await page.keyboard.press("Enter");
@@ -103,7 +105,7 @@ test("passes: a diff as text and as a graph, and what a switch is worth", async 
   for (const text of (await texts()).filter((text) => /≈|times as long/.test(text)))
     expect(text).toMatch(/Without order-products: ≈ .* in place of .*, \d\d+ times as long/);
   await button(page, "Turn all on").click();
-  await button(page, "Decisions").click();
+  await showView(page, "Decisions");
   await expect(view(page).getByRole("heading", { name: "order-products" })).toBeVisible();
 });
 
@@ -138,7 +140,7 @@ test("parallel: regions, choices and a timeline", async ({ page }) => {
 
 test("compare: a pinned plan beside the edited one", async ({ page }) => {
   await write(page, "X = rand(rows=50, cols=4)\nprint(max(exp(X)))");
-  await button(page, "Compare").click();
+  await showView(page, "Compare");
   await button(page, "Pin this plan").click();
   await write(page, "X = rand(rows=50, cols=4)\nprint(max(sqrt(X)))");
   await expect(page.getByRole("region", { name: /^Pinned at/ }).locator(".node.removed")).toContainText("exp");
@@ -146,7 +148,7 @@ test("compare: a pinned plan beside the edited one", async ({ page }) => {
 });
 
 test("variables: a long table, charts, and a download that a spreadsheet cannot run", async ({ page }) => {
-  await button(page, "Variables").click();
+  await showView(page, "Variables");
   await run(page, 'X = matrix(seq(1, 2000000), 1000000, 2)\nF = as.frame("=1+1")\nn = 7');
   await expect(view(page).getByRole("row").nth(1)).toHaveText("112");
   await page.locator(".grid").evaluate((grid) => grid.scrollTo(0, grid.scrollHeight));
@@ -174,6 +176,24 @@ test("a dropped table gets a preview, and a line that reads it", async ({ page }
   await expect(output(page)).toContainText(/Ulm 02 128000/);
 });
 
+test("dividers drag, a pane fills the window, and two views stand side by side", async ({ page }) => {
+  const width = async () => (await page.getByRole("region", { name: "Script" }).boundingBox()).width;
+  const before = await width();
+  const { x, y } = await page.getByRole("separator", { name: "Beside the views" }).boundingBox();
+  await page.mouse.move(x, y + 200);
+  await page.mouse.down();
+  await page.mouse.move(x - 100, y + 200);
+  await page.mouse.up();
+  await page.reload();
+  await expect.poll(async () => Math.round((before - (await width())) / 10)).toBe(10);
+
+  await button(page, "Second view").click();
+  await button(page, "Expand View").click();
+  await expect(editor(page)).toBeHidden();
+  await expect(view(page)).toHaveCount(2);
+  await expect(view(page).last()).toContainText("Run the script");
+});
+
 for (const colorScheme of ["light", "dark"]) {
   test(`every example opens, and axe finds nothing serious in ${colorScheme}`, async ({ page }) => {
     await page.emulateMedia({ colorScheme });
@@ -188,7 +208,7 @@ for (const colorScheme of ["light", "dark"]) {
         )
         .toEqual([]);
     };
-    for (const file of readdirSync("examples")) {
+    for (const file of readdirSync("examples").filter((name) => name.endsWith(".dml"))) {
       await openExample(page, /^# (.*)\./.exec(readFileSync(`examples/${file}`, "utf8"))[1]);
       if (file.includes("refused"))
         await expect(page.getByRole("list", { name: "Problems" })).toContainText("iteration");
@@ -196,10 +216,27 @@ for (const colorScheme of ["light", "dark"]) {
       await check(file);
     }
     for (const tab of ["Decisions", "Compare"]) {
-      await button(page, tab).click();
+      await showView(page, tab);
       await check(tab);
     }
-    await button(page, "Share").click();
-    await check("Share");
+    await button(page, "subscribers.csv").click();
+    await expect(page.locator(".histogram").first()).toBeVisible();
+    await button(page, "Actions for main.dml").click();
+    await check("a preview");
+    for (const name of ["Share", /^Projects:/, "Help"]) {
+      await page.getByRole("button", { name }).click();
+      await expect(page.getByRole("dialog").getByRole("heading").nth(1)).toBeVisible();
+      await check(String(name));
+      if (name !== "Help") await page.keyboard.press("Escape");
+    }
+    await button(page, "Functions").click();
+    await expect(page.getByRole("article")).toBeVisible();
+    await check("the functions");
+    await page.keyboard.press("Escape");
+    await page.setViewportSize({ width: 390, height: 800 });
+    for (const pane of ["Files", "Code", "Output", "View"]) {
+      await button(page, pane).click();
+      await check(`${pane} on a phone`);
+    }
   });
 }

@@ -11,6 +11,7 @@
 
 mod advice;
 mod dialect;
+mod distribution;
 mod frame;
 mod layout;
 mod matrix;

@@ -55,10 +55,14 @@ impl<'a> Table<'a> {
         Ok(table)
     }
 
-    pub(super) fn survey_whole(&mut self) -> Result<()> {
+    fn survey_whole(&mut self) -> Result<()> {
+        self.survey_first(usize::MAX)
+    }
+
+    pub(super) fn survey_first(&mut self, rows: usize) -> Result<()> {
         if !self.is_surveyed_whole {
-            self.survey = survey_of(&self.layout, &self.rows, usize::MAX, self.cols, &self.wishes)?;
-            self.is_surveyed_whole = true;
+            self.survey = survey_of(&self.layout, &self.rows, rows, self.cols, &self.wishes)?;
+            self.is_surveyed_whole = rows >= self.rows.count;
         }
         self.choose_notation()
     }

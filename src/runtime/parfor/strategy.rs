@@ -25,8 +25,9 @@ const MAX_EMITTING_BATCH: u64 = 1 << 12;
 const CACHED_CELLS: usize = 1 << 16;
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Choice {
-    /// `workers`, `threads`, `partitioner`, `result` or `layout`.
+    #[cfg_attr(test, ts(type = "'workers' | 'threads' | 'partitioner' | 'result' | 'layout'"))]
     pub topic: &'static str,
     pub what: String,
     pub why: String,

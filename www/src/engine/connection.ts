@@ -72,7 +72,11 @@ export class Connection {
     if (!this.#worker) {
       this.#worker = new Worker(new URL("./coordinator.ts", import.meta.url), { type: "module" });
       this.#worker.onmessage = ({ data }: MessageEvent<FromCoordinator>) => this.#receive(data);
-      this.#worker.onerror = (event) => this.#receive({ kind: "crashed", message: event.message ?? "no worker" });
+      this.#worker.onerror = (event) => {
+        // A worker whose script did not arrive gives an event without a message.
+        const isFailedDownload = !event.message;
+        this.#receive({ kind: "crashed", message: event.message || "a worker could not be loaded", isFailedDownload });
+      };
       this.#worker.postMessage({
         kind: "start",
         workers: this.workers,
@@ -92,12 +96,13 @@ export class Connection {
       this.#abandoned.delete(message.id);
       this.#calls.get(message.id)?.settle(message);
     } else {
-      this.#onStart?.(message.message);
+      this.#onStart?.(message.isFailedDownload ? `it could not be downloaded: ${message.message}` : message.message);
       this.close(message);
     }
   }
 
-  #restart(): void {
+  /** Replaces the workers. Calls that are open are made again. */
+  restart(): void {
     this.#disconnect();
     for (const { message } of this.#calls.values()) this.#connect().postMessage(message);
   }
@@ -106,7 +111,7 @@ export class Connection {
   #watchPool(): void {
     this.#poolTimer = setTimeout(() => {
       this.#poolPatienceMs *= 2;
-      this.#restart();
+      this.restart();
       this.#connect();
     }, this.#poolPatienceMs);
   }
@@ -119,7 +124,7 @@ export class Connection {
       const isRunning = [...this.#calls.values()].some(
         ({ message }) => message.kind === "run" && message.id < Math.min(...this.#abandoned),
       );
-      if (this.#abandoned.has(id) && !isRunning) this.#restart();
+      if (this.#abandoned.has(id) && !isRunning) this.restart();
     }, COMPILER_PATIENCE_MS);
   }
 
@@ -129,7 +134,7 @@ export class Connection {
       const stuck = this.#calls.get(id);
       if (!stuck) return;
       stuck.settle({ kind: "aborted" });
-      this.#restart();
+      this.restart();
     };
     // Without a pool the coordinator is itself running the script, and cannot hear.
     setTimeout(force, this.workers > 0 ? PATIENCE_MS : 0);

@@ -3,24 +3,26 @@
 import {
   buildPool,
   builtInFunctions,
-  handleFailures,
   initSync,
   Job,
   libraryText,
+  loadWantedFiles,
   StoredFile,
-  useBrowserDecoder,
+  setUp,
 } from "../../pkg/hopscotch.js";
-import moduleUrl from "../../pkg/hopscotch_bg.wasm?url";
 import { provideImports } from "./imports.js";
+import { DownloadError, fetchModule, largestMemory, PAGE_BYTES } from "./module.js";
 import type {
   Externals,
   FromCoordinator,
   FromPoolWorker,
+  Progress,
   Request,
   RequestKind,
   ToCoordinator,
   ToPoolWorker,
 } from "./protocol.js";
+import type { Content } from "./types.js";
 
 /** Output from the pool is fetched this often, so `print` never waits and a chatty loop cannot flood the page. */
 const OUTPUT_INTERVAL_MS = 40;
@@ -36,18 +38,25 @@ let blobs = new Map<number, StoredFile>();
 let looking: ReturnType<typeof setInterval> | undefined;
 
 function answer(id: number, json: string, job: Job): void {
-  const files = job.writtenFiles() as Map<string, Uint8Array<ArrayBuffer>>;
-  const buffers = Array.from(files.values(), (bytes) => bytes.buffer);
-  send({ kind: "answer", id, json, files, variables: job.variables(), memoryBytes: memory.buffer.byteLength }, buffers);
+  send({ kind: "answer", id, json, variables: job.variables(), memoryBytes: memory.buffer.byteLength });
+}
+
+/** Files go out as they are written, so they outlive workers that have to be ended. */
+function sendProgress(id: number, job: Job): void {
+  const text = job.takeOutput();
+  const remarks = job.takeRemarks();
+  const [removed, written] = job.takeFileChanges() as [string[], Progress["written"]];
+  if (!text && !remarks && removed.length === 0 && written.size === 0) return;
+  const buffers = Array.from(written.values(), (bytes) => bytes.buffer);
+  send({ kind: "output", id, text, remarks, removed, written }, buffers);
 }
 
 function look(): void {
   if (!running) return;
+  loadWantedFiles();
   const { id, job } = running;
   const json = job.answer();
-  const text = job.takeOutput();
-  const remarks = job.takeRemarks();
-  if (text || remarks) send({ kind: "output", id, text, remarks });
+  sendProgress(id, job);
   if (json !== undefined) {
     answer(id, json, job);
     running = undefined;
@@ -60,7 +69,7 @@ function look(): void {
 function startPoolWorker(message: ToPoolWorker): Promise<void> {
   const worker = new Worker(new URL("./pool-worker.ts", import.meta.url), { type: "module" });
   pool.push(worker);
-  worker.onerror = () => send({ kind: "crashed", message: "a worker could not be loaded" });
+  worker.onerror = () => send({ kind: "crashed", message: "a worker could not be loaded", isFailedDownload: true });
   worker.postMessage(message);
   return new Promise((resolve) => {
     worker.onmessage = ({ data }: MessageEvent<FromPoolWorker>) => {
@@ -72,17 +81,27 @@ function startPoolWorker(message: ToPoolWorker): Promise<void> {
 }
 
 async function start(workers: number): Promise<void> {
-  const [module] = await Promise.all([WebAssembly.compileStreaming(fetch(moduleUrl)), provideImports(externals, look)]);
+  const [module] = await Promise.all([fetchModule(), provideImports(externals, look)]);
   send({ kind: "downloaded" });
-  ({ memory } = initSync({ module }));
-  handleFailures();
-  useBrowserDecoder();
+  const largest = largestMemory();
+  ({ memory } = initSync({ module, memory: largest.memory }));
+  setUp(largest.maximum * PAGE_BYTES);
   await Promise.all(Array.from({ length: workers }, () => startPoolWorker({ module, memory, externals })));
   buildPool(workers);
   send({ kind: "ready" });
 }
 
-const isAboutOneFile = (kind: RequestKind): boolean => kind === "dialect" || kind === "decode";
+const compilesNothing = (kind: RequestKind): boolean => ["dialect", "decode", "question"].includes(kind);
+
+declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
+
+function bytesOf(content: Content): Uint8Array {
+  if (typeof content === "string") return new TextEncoder().encode(content);
+  if (content instanceof Blob) return new Uint8Array(new FileReaderSync().readAsArrayBuffer(content));
+  return ArrayBuffer.isView(content)
+    ? new Uint8Array(content.buffer, content.byteOffset, content.byteLength)
+    : new Uint8Array(content);
+}
 
 async function prepare(kind: RequestKind, { files, ...request }: Request): Promise<Job> {
   const job = new Job({ ...request, kind, externals });
@@ -90,16 +109,22 @@ async function prepare(kind: RequestKind, { files, ...request }: Request): Promi
   const kept = new Map<number, StoredFile>();
   for (const [path, { content, key }] of Object.entries(files)) {
     const known = key === undefined ? undefined : blobs.get(key);
-    const file = known ?? new StoredFile(new Uint8Array(await new Blob([content as BlobPart]).arrayBuffer()));
+    const file = known ?? new StoredFile(() => bytesOf(content));
     job.addFile(path, file);
     if (key === undefined) file.free();
     else for (const map of [kept, blobs]) map.set(key, file);
   }
-  // A look at one file says nothing of which others are still in use.
-  if (isAboutOneFile(kind)) return job;
+  // Such a job gets only some of the files, so it says nothing of which others are still in use.
+  if (compilesNothing(kind)) return job;
   for (const [key, file] of blobs) if (!kept.has(key)) file.free();
   blobs = kept;
   return job;
+}
+
+function compile(id: number, job: Job): void {
+  const json = job.compile();
+  sendProgress(id, job);
+  answer(id, json, job);
 }
 
 function examine(id: number, job: Job): void {
@@ -130,8 +155,8 @@ async function handle(message: ToCoordinator): Promise<void> {
     looking = setInterval(look, OUTPUT_INTERVAL_MS);
     job.run(pool.length > 0);
   } else if (job) {
-    if (isAboutOneFile(message.kind)) examine(id, job);
-    else answer(id, job.compile(), job);
+    if (compilesNothing(message.kind)) examine(id, job);
+    else compile(id, job);
     job.free();
   }
 }
@@ -139,5 +164,10 @@ async function handle(message: ToCoordinator): Promise<void> {
 // One at a time, so that a cancellation cannot overtake the run that it is for.
 let queue = Promise.resolve();
 addEventListener("message", ({ data }: MessageEvent<ToCoordinator>) => {
-  queue = queue.then(() => handle(data)).catch((error) => send({ kind: "crashed", message: String(error) }));
+  queue = queue
+    .then(() => handle(data))
+    .catch((error) => {
+      const isFailedDownload = error instanceof DownloadError;
+      send({ kind: "crashed", message: isFailedDownload ? error.message : String(error), isFailedDownload });
+    });
 });

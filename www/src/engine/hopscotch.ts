@@ -1,7 +1,8 @@
 // Compiles and runs DML in web workers. The caller's thread only passes messages.
 
 import { Connection, type Reply } from "./connection.js";
-import type { FileContent, Progress, Request } from "./protocol.js";
+import type { FileContent, Progress, Question, Request } from "./protocol.js";
+import { Transcript } from "./transcript.js";
 import type {
   Compiled,
   Content,
@@ -18,8 +19,12 @@ import type {
 
 export type * from "./types.js";
 
-/** Each thread takes 16 MiB of the module's 4 GiB for its stack. */
+/** Each thread's stack takes some of the module's 4 GiB. */
 const MAX_THREADS = 32;
+/** Memory never shrinks, and small things end up scattered over it. Past this size, the largest matrix may find no gap. */
+const MAX_KEPT_MEMORY_BYTES = 2 ** 31 - 2 ** 27;
+
+const DEFAULT_NAME = "main.dml";
 
 const NO_PROFILE = {
   seconds: 0,
@@ -36,7 +41,8 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
   if (threads !== undefined && !(Number.isInteger(threads) && threads > 0)) {
     throw new RangeError(`threads must be a positive whole number, not ${threads}`);
   }
-  const workers = crossOriginIsolated ? Math.min(threads ?? navigator.hardwareConcurrency, MAX_THREADS) : 0;
+  const canShare = crossOriginIsolated && "SharedArrayBuffer" in globalThis;
+  const workers = canShare ? Math.min(threads ?? navigator.hardwareConcurrency, MAX_THREADS) : 0;
   const located = mapValues(externals, (own) => ({ ...own, module: new URL(own.module, location.href).href }));
   const connection = new Connection(workers, located);
   await connection.start();
@@ -46,31 +52,34 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
 
   async function compile(source: string, options: Options = {}): Promise<Compiled> {
     const reply = await connection.send("compile", { ...request(source, options), rates }, options.signal);
-    return { plan: null, ...read(reply) };
+    return { plan: null, ...read(reply, options.name) };
   }
 
   async function run(source: string, options: Options = {}): Promise<Outcome> {
     const { signal, onOutput } = options;
     const [earlier, own] = [lastRun, { ...request(source, options), rates }];
     calibration.abort();
-    let stdout = "";
-    const remarksSoFar: Diagnostic[] = [];
-    const collect = ({ text, remarks }: Progress): void => {
-      stdout += text;
-      if (text) onOutput?.(text);
-      if (remarks) remarksSoFar.push(...JSON.parse(remarks));
+    const transcript = new Transcript();
+    const collect = (progress: Progress): void => {
+      transcript.add(progress);
+      if (progress.text) onOutput?.(progress.text);
     };
-    const replied = untilAborted(earlier, signal).then(() => connection.send("run", own, signal, collect));
+    const replied = untilAborted(earlier, signal).then(async () => {
+      const reply = await connection.send("run", own, signal, collect);
+      if (reply.kind === "answer" && (reply.memoryBytes ?? 0) > MAX_KEPT_MEMORY_BYTES) connection.restart();
+      return reply;
+    });
     lastRun = afterAll(earlier, replied);
     const reply = await replied;
-    const result = read(reply);
+    const result = read(reply, own.name);
     // A run whose workers were ended gives no answer, but what it had warned of still holds.
-    if (reply.kind !== "answer") result.diagnostics.unshift(...remarksSoFar);
+    if (reply.kind !== "answer") result.diagnostics.unshift(...transcript.remarks);
     return {
       profile: { ...NO_PROFILE, threads: workers || 1 },
       ...result,
-      stdout,
-      files: writtenFiles(reply),
+      stdout: transcript.stdout,
+      files: transcript.files,
+      removed: [...transcript.removed],
       variables: (reply.kind === "answer" && reply.variables) || [],
       memoryBytes: (reply.kind === "answer" && reply.memoryBytes) || 0,
     };
@@ -87,30 +96,33 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
   }
 
   async function outline(source: string, options: Options = {}): Promise<FileOutline[]> {
-    const reply = await connection.send("outline", request(source, options), options.signal);
-    return { files: [], ...read(reply) }.files;
+    return (await compile(source, { ...options, withOutline: true })).outline ?? [];
+  }
+
+  async function ask<T>(source: string, question: Question, options: Options = {}): Promise<T> {
+    const reply = await connection.send("question", { ...request(source, options), question });
+    return answerIn(reply);
   }
 
   async function exportScript(source: string, options: Options = {}): Promise<Exported> {
-    const reply = await connection.send("export", request(source, options), options.signal);
+    const cleanCopies = new Transcript();
+    const collect = (progress: Progress): void => cleanCopies.add(progress);
+    const reply = await connection.send("export", request(source, options), options.signal, collect);
     // The texts by their paths, and the data's paths with their keys in `options.files`.
     const { ok, diagnostics, exported } = { exported: [[], []] as Record<0 | 1, [string, string][]>, ...read(reply) };
     const data = exported[1].map(([path, given]) => [path, options.files?.[given]]);
-    const cleanCopies = writtenFiles(reply);
     return {
       ok,
       diagnostics,
       files: Object.fromEntries(exported[0]),
-      data: { ...Object.fromEntries(data), ...cleanCopies },
+      data: { ...Object.fromEntries(data), ...cleanCopies.files },
     };
   }
 
   async function examine<T>(kind: "dialect" | "decode", content: Content, corrections?: Corrections): Promise<T> {
     const path = content instanceof File ? content.name : "the file";
     const own = { ...request(path, { files: { [path]: content } }), corrections: JSON.stringify(corrections) };
-    const reply = await connection.send(kind, own);
-    if (reply.kind === "answer") return JSON.parse(reply.json);
-    throw new Error(reply.kind === "aborted" ? "the engine was closed" : reply.message);
+    return answerIn(await connection.send(kind, own));
   }
 
   async function library<T>(file: string, otherwise: T): Promise<T> {
@@ -125,6 +137,11 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
     calibrate,
     export: exportScript,
     outline,
+    describe: (source, position, options) => ask(source, { topic: "describe", ...position }, options),
+    complete: (source, position, options) => ask(source, { topic: "complete", ...position }, options),
+    signature: (source, position, options) => ask(source, { topic: "signature", ...position }, options),
+    references: (source, position, options) => ask(source, { topic: "references", ...position }, options),
+    rename: (source, position, newName, options) => ask(source, { topic: "rename", ...position, newName }, options),
     dialect: (content, corrections) => examine("dialect", content, corrections),
     decode: (content) => examine("decode", content),
     builtInFunctions: () => library<Definition[]>("", []),
@@ -133,8 +150,9 @@ export async function createEngine({ threads, externals = {} }: EngineOptions = 
   };
 }
 
-function writtenFiles(reply: Reply): Outcome["files"] {
-  return Object.fromEntries((reply.kind === "answer" && reply.files) || []);
+function answerIn<T>(reply: Reply): T {
+  if (reply.kind === "answer") return JSON.parse(reply.json);
+  throw new Error(reply.kind === "aborted" ? "the engine was closed" : reply.message);
 }
 
 function mapValues<A, B>(record: Record<string, A>, change: (value: A) => B): Record<string, B> {
@@ -159,6 +177,7 @@ let nextBlobKey = 0;
 
 function request(source: string, options: Options): Request {
   const {
+    name = DEFAULT_NAME,
     args = {},
     files = {},
     disable = [],
@@ -166,6 +185,7 @@ function request(source: string, options: Options): Request {
     untilStep,
     cluster,
     withInstructions = false,
+    withOutline = false,
     keepVariables = false,
   } = options;
   const keyed = (content: FileContent["content"]): FileContent => {
@@ -176,6 +196,7 @@ function request(source: string, options: Options): Request {
   const spelled = (value: unknown): string =>
     typeof value === "boolean" ? String(value).toUpperCase() : String(value);
   return {
+    name,
     source,
     args: mapValues(args, spelled),
     files: mapValues(files, keyed),
@@ -184,11 +205,12 @@ function request(source: string, options: Options): Request {
     untilStep,
     cluster,
     withInstructions,
+    withOutline,
     keepVariables,
   };
 }
 
-function read(reply: Reply): { ok: boolean; diagnostics: Diagnostic[] } {
+function read(reply: Reply, file = DEFAULT_NAME): { ok: boolean; diagnostics: Diagnostic[] } {
   switch (reply.kind) {
     case "answer":
       return JSON.parse(reply.json);
@@ -197,12 +219,17 @@ function read(reply: Reply): { ok: boolean; diagnostics: Diagnostic[] } {
     case "refused":
       throw new Error(reply.message);
     case "crashed": {
-      const place = { file: "main.dml", line: 1, column: 1, endLine: 1, endColumn: 1, labels: [], trace: [] };
-      const hint = "most likely it ran out of memory: a browser allows 4 GiB";
-      return {
-        ok: false,
-        diagnostics: [{ severity: "error", message: `the engine stopped: ${reply.message}`, hint, ...place }],
-      };
+      const place = { file, line: 1, column: 1, endLine: 1, endColumn: 1, labels: [], trace: [] };
+      const { message, hint } = reply.isFailedDownload
+        ? {
+            message: `the engine could not be downloaded: ${reply.message}`,
+            hint: "check the connection, and try again",
+          }
+        : {
+            message: `the engine stopped: ${reply.message}`,
+            hint: "it may have run out of memory: a browser allows 4 GiB",
+          };
+      return { ok: false, diagnostics: [{ severity: "error", message, hint, ...place }] };
     }
   }
 }

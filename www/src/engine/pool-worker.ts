@@ -4,8 +4,8 @@ import { initSync, servePool } from "../../pkg/hopscotch.js";
 import { provideImports } from "./imports.js";
 import type { FromPoolWorker, ToPoolWorker } from "./protocol.js";
 
-/** Larger than the browser's own stack can fill: running past this one would overwrite the heap. */
-const STACK_BYTES = 16 << 20;
+/** Running past it would overwrite the heap. The deepest scripts that are allowed use under 0.5 MiB of it. */
+const STACK_BYTES = 4 << 20;
 
 const send = (message: FromPoolWorker): void => postMessage(message);
 

@@ -11,7 +11,16 @@ export interface FileContent {
   key?: number;
 }
 
+export interface Question {
+  topic: "describe" | "complete" | "signature" | "references" | "rename";
+  line: number;
+  column: number;
+  newName?: string;
+}
+
 export interface Request {
+  name: string;
+  question?: Question;
   source: string;
   args: Record<string, string>;
   files: Record<string, FileContent>;
@@ -20,6 +29,7 @@ export interface Request {
   untilStep?: number;
   cluster?: Cluster;
   withInstructions: boolean;
+  withOutline: boolean;
   keepVariables: boolean;
   /** Arguments of `read`, as JSON. */
   corrections?: string;
@@ -31,13 +41,22 @@ export interface Request {
  * For `library`, the request's source is a file's name, or empty for the list of functions.
  * For `dialect` and `decode`, it is the path of the request's one file.
  */
-export type RequestKind = "compile" | "export" | "outline" | "library" | "dialect" | "decode" | "run" | "calibrate";
+export type RequestKind = "compile" | "export" | "question" | "library" | "dialect" | "decode" | "run" | "calibrate";
 
 /** What a run has given since the last such message. */
 export interface Progress {
   text: string;
   /** Warnings and notes, as JSON. */
   remarks?: string;
+  /** The files and folders that are gone, before the written ones came. */
+  removed: string[];
+  written: Map<string, Uint8Array<ArrayBuffer>>;
+}
+
+export interface Crash {
+  kind: "crashed";
+  message: string;
+  isFailedDownload?: boolean;
 }
 
 export type ToCoordinator =
@@ -53,14 +72,13 @@ export type FromCoordinator =
       kind: "answer";
       id: number;
       json: string;
-      files?: Map<string, Uint8Array<ArrayBuffer>>;
       variables?: Variable[];
       memoryBytes?: number;
     }
   /** The request itself is at fault. */
   | { kind: "refused"; id: number; message: string }
   /** The instance cannot go on. */
-  | { kind: "crashed"; message: string };
+  | Crash;
 
 export interface ToPoolWorker {
   module: WebAssembly.Module;
@@ -68,4 +86,4 @@ export interface ToPoolWorker {
   externals: Externals;
 }
 
-export type FromPoolWorker = { kind: "ready" | "wake" } | { kind: "crashed"; message: string };
+export type FromPoolWorker = { kind: "ready" | "wake" } | Crash;

@@ -1,90 +1,104 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { Engine } from "../engine/hopscotch.js";
-import { allDrafts } from "./drafts.js";
-import { EXAMPLES, titleOf } from "./examples.js";
 import { counted } from "./format.js";
+import type { Project } from "./projects/project.js";
 import { toFragment } from "./sharing/link.js";
-import type { OpenWorkspace } from "./use-workspace.js";
-import { type Workspace, workspaceOf } from "./workspace.js";
+import { isScript, programOf, textsOf, titleOf } from "./workspace.js";
 
 /** `?embed` is for a frame in someone else's page. */
 export const IS_EMBEDDED = new URLSearchParams(location.search).has("embed");
 
 interface Props {
   engine?: Engine;
-  workspace: Workspace;
+  project: Project;
   running: boolean;
-  open: OpenWorkspace["open"];
+  onProjects: () => void;
   onRun: () => void;
   onStop: () => void;
+  onHelp: () => void;
   onShare: () => void;
 }
 
-export function Toolbar({ engine, workspace, running, open, onRun, onStop, onShare }: Props): JSX.Element {
+function savingState({ id, failure, copying, isSaving }: Project): string {
+  if (copying > 0) return "Copying files…";
+  if (failure) return "Not saved";
+  if (id === undefined) return "Saved once you change it";
+  return isSaving ? "Saving…" : "Saved";
+}
+
+function ScriptMenu({ project, running }: Pick<Props, "project" | "running">): JSX.Element {
+  const { workspace } = project.contents;
+  const texts = textsOf(workspace);
+  const choose = (main: string): void => {
+    const view = {
+      ...workspace.view,
+      file: undefined,
+      function: "main",
+      selected: undefined,
+      step: undefined,
+      collapsed: [],
+    };
+    project.change({ ...programOf(texts, main), view });
+  };
+  return (
+    <select
+      aria-label="The script that runs"
+      value={workspace.main}
+      disabled={running}
+      onChange={(event) => choose(event.currentTarget.value)}
+    >
+      {Object.keys(texts)
+        .filter((path) => isScript(path) || path === workspace.main)
+        .sort()
+        .map((path) => (
+          <option key={path}>{path}</option>
+        ))}
+    </select>
+  );
+}
+
+export function Toolbar({ engine, project, running, onProjects, onRun, onStop, onHelp, onShare }: Props): JSX.Element {
+  const { workspace } = project.contents;
   const openWhole = async (): Promise<unknown> =>
     window.open(location.pathname + (await toFragment(workspace)), "_blank", "noopener");
   return (
     <header class="bar toolbar">
       <h1>
         <img src="./icon.svg" alt="" />
-        Hopscotch
+        <span>Hopscotch</span>
       </h1>
-      {!IS_EMBEDDED && <OpenMenu open={open} />}
-      <button type="button" class="primary" disabled={!engine || running} onClick={onRun} title="Ctrl+Enter">
+      {!IS_EMBEDDED && (
+        <button
+          type="button"
+          class="project"
+          aria-label={`Projects: ${titleOf(workspace)}`}
+          title="Your projects, and the examples"
+          onClick={onProjects}
+        >
+          <span>{titleOf(workspace)}</span> ▾
+        </button>
+      )}
+      <button type="button" class="primary run" disabled={!engine || running} onClick={onRun} title="Ctrl+Enter">
         Run
       </button>
-      <button type="button" disabled={!running} onClick={onStop}>
+      <ScriptMenu project={project} running={running} />
+      <button type="button" class="stop" disabled={!running} onClick={onStop}>
         Stop
       </button>
-      <button type="button" onClick={IS_EMBEDDED ? openWhole : onShare}>
-        {IS_EMBEDDED ? "Open in full" : "Share"}
-      </button>
+      <span class="remark saving">{!IS_EMBEDDED && savingState(project)}</span>
+      <span class="end" />
       {engine && (
-        <span class={crossOriginIsolated ? "remark threads end" : "remark limited end"}>
+        <span class={crossOriginIsolated ? "remark threads" : "remark limited"}>
           {counted(engine.threads, "thread")}
           {!crossOriginIsolated && ": this page is not isolated, so it cannot have more"}
         </span>
       )}
+      <button type="button" onClick={onHelp}>
+        Help
+      </button>
+      <button type="button" onClick={IS_EMBEDDED ? openWhole : onShare}>
+        {IS_EMBEDDED ? "Open in full" : "Share"}
+      </button>
     </header>
-  );
-}
-
-function OpenMenu({ open }: Pick<Props, "open">): JSX.Element {
-  const [drafts, setDrafts] = useState(allDrafts);
-  const refresh = (): void => setDrafts(allDrafts());
-  const choose = (menu: HTMLSelectElement): void => {
-    const draft = allDrafts().find(({ id }) => id === menu.value);
-    open(draft?.workspace ?? EXAMPLES[Number(menu.value)] ?? workspaceOf(""), draft);
-    menu.value = "";
-  };
-  return (
-    <select
-      aria-label="Open"
-      onFocus={refresh}
-      onPointerDown={refresh}
-      onChange={(event) => choose(event.currentTarget)}
-    >
-      <option value="" hidden>
-        Open…
-      </option>
-      <option value="new">New script</option>
-      <optgroup label="Examples">
-        {EXAMPLES.map(({ script }, position) => (
-          <option key={script} value={position}>
-            {titleOf(script)}
-          </option>
-        ))}
-      </optgroup>
-      {drafts.length > 0 && (
-        <optgroup label="Your scripts">
-          {drafts.map(({ id, savedAt, workspace }) => (
-            <option key={id} value={id}>
-              {titleOf(workspace.script)} ({new Date(savedAt).toLocaleString()})
-            </option>
-          ))}
-        </optgroup>
-      )}
-    </select>
   );
 }

@@ -2,25 +2,31 @@
 
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Compiled, Engine, FileOutline, Options, Outcome, Plan } from "../engine/hopscotch.js";
-import { type Program, parseArguments } from "./workspace.js";
+import { parseArguments } from "./arguments.js";
+import { OutputLog } from "./output/log.js";
+import type { Program } from "./workspace.js";
 
 const TYPING_PAUSE_MS = 120;
-/** The page shows the end of a longer output. The whole can be downloaded. */
-const SHOWN_CHARACTERS = 200_000;
 
 /** A new object whenever something in it has changed. */
 export interface Inputs {
   script: string;
-  options: Pick<Options, "args" | "files" | "disable">;
+  options: Pick<Options, "name" | "args" | "files" | "disable">;
 }
 
 export type Data = NonNullable<Options["files"]>;
 
-export function useInputs({ script, files, args, disabled }: Program, data: Data): Inputs {
-  return useMemo(
-    () => ({ script, options: { args: parseArguments(args), files: { ...files, ...data }, disable: disabled } }),
-    [script, files, args, disabled, data],
-  );
+export function inputsOf({ script, main, files, args, disabled }: Program, data: Data): Inputs {
+  return {
+    script,
+    options: { name: main, args: parseArguments(args), files: { ...data, ...files }, disable: disabled },
+  };
+}
+
+/** `data` is looked at anew only when `version` or the program changes. */
+export function useInputs(program: Program, data: Data, version: unknown = data): Inputs {
+  const { script, main, files, args, disabled } = program;
+  return useMemo(() => inputsOf(program, data), [script, main, files, args, disabled, version]);
 }
 
 /** The latest answer to `ask`, which is called again after a pause whenever it is a new function. */
@@ -49,7 +55,7 @@ export function useAnswer<T>(
   return { answer: latest?.answer, isCurrent: latest?.ask === ask };
 }
 
-export interface Compilation extends Omit<Compiled, "plan" | "ok"> {
+export interface Compilation extends Pick<Compiled, "diagnostics"> {
   /** What the diagnostics and the outline are about. */
   inputs?: Inputs;
   outline: FileOutline[];
@@ -58,39 +64,38 @@ export interface Compilation extends Omit<Compiled, "plan" | "ok"> {
   planInputs?: Inputs;
 }
 
+const NOTHING_COMPILED: Compilation = { diagnostics: [], outline: [] };
+
+/** What belongs to one script is never shown under another. */
+const isOfScript = (earlier: Inputs | undefined, inputs: Inputs): boolean =>
+  earlier?.options.name === inputs.options.name;
+
 export function useCompilation(
   engine: Engine | undefined,
   inputs: Inputs,
-  opening: number,
   notify: (message: string) => void,
 ): Compilation {
+  const last = useRef<Compilation>(NOTHING_COMPILED);
   const [calibrated, setCalibrated] = useState(false);
-  const last = useRef<Compilation>({ diagnostics: [], outline: [] });
-  const opened = useRef(opening);
   // Asked again after the calibration, which changes the estimates.
   const ask = useMemo(
     () =>
       engine &&
       (async (signal: AbortSignal): Promise<Compilation> => {
-        const options = { ...inputs.options, signal };
-        const [{ diagnostics, plan }, outline] = await Promise.all([
-          engine.compile(inputs.script, options),
-          engine.outline(inputs.script, options),
-        ]);
-        // Another workspace's plan is no stand-in for this one's.
-        const earlier = opened.current === opening && last.current;
-        if (!signal.aborted) opened.current = opening;
+        const options = { ...inputs.options, withOutline: true, signal };
+        const { diagnostics, plan, outline = [] } = await engine.compile(inputs.script, options);
+        const earlier = isOfScript(last.current.inputs, inputs) && last.current;
         return { ...earlier, inputs, diagnostics, outline, ...(plan && { plan, planInputs: inputs }) };
       }),
-    [engine, inputs, opening, calibrated],
+    [engine, inputs, calibrated],
   );
   last.current = useAnswer(ask, notify).answer ?? last.current;
   // After the first plan, which should not wait for it.
-  const hasPlan = last.current.plan !== undefined;
+  const needsCalibration = last.current.plan?.calibrated === false;
   useEffect(() => {
-    if (hasPlan && !calibrated) engine?.calibrate().then(() => setCalibrated(true));
-  }, [engine, hasPlan]);
-  return last.current;
+    if (needsCalibration && !calibrated) engine?.calibrate().then(() => setCalibrated(true));
+  }, [engine, needsCalibration]);
+  return isOfScript(last.current.inputs, inputs) ? last.current : NOTHING_COMPILED;
 }
 
 export interface Run {
@@ -98,40 +103,53 @@ export interface Run {
   /** It then follows another plan than the one that is shown. */
   keepVariables: boolean;
   startedAt: number;
-  output: string;
+  output: OutputLog;
   state: "running" | "finished" | "failed" | "stopped";
   outcome?: Outcome;
 }
 
 export interface Runner {
   run?: Run;
-  start: (inputs: Inputs, keepVariables: boolean) => void;
+  /** `data` has the files that earlier runs wrote, too. */
+  start: (data: Data, keepVariables: boolean) => void;
   stop: () => void;
 }
 
-export function useRunner(engine: Engine | undefined, notify: (message: string) => void): Runner {
+/** A run is stopped when another script takes this one's place. `onOutcome` still gets what it wrote. */
+export function useRunner(
+  engine: Engine | undefined,
+  inputs: Inputs,
+  onOutcome: (outcome: Outcome) => Promise<void>,
+  notify: (message: string) => void,
+): Runner {
   const [run, setRun] = useState<Run>();
   const active = useRef<AbortController | undefined>(undefined);
+  const stop = (): void => active.current?.abort();
+  useEffect(() => stop, [inputs.options.name]);
 
-  async function start(inputs: Inputs, keepVariables: boolean): Promise<void> {
+  async function start(data: Data, keepVariables: boolean): Promise<void> {
     if (!engine || active.current) return;
     active.current = new AbortController();
-    const [{ signal }, begun] = [active.current, { inputs, keepVariables, startedAt: performance.now() }];
-    let output = "";
-    const onOutput = (text: string): void => {
-      output = (output + text).slice(-SHOWN_CHARACTERS);
-      setRun({ ...begun, output, state: "running" });
-    };
-    onOutput("");
+    const { signal } = active.current;
+    const begun = { inputs, keepVariables, startedAt: performance.now(), output: new OutputLog() };
+    setRun({ ...begun, state: "running" });
     try {
-      const outcome = await engine.run(inputs.script, { ...inputs.options, keepVariables, signal, onOutput });
-      setRun({ ...begun, output, outcome, state: outcome.ok ? "finished" : signal.aborted ? "stopped" : "failed" });
+      const onOutput = (text: string): void => begun.output.append(text);
+      const outcome = await engine.run(inputs.script, {
+        ...inputs.options,
+        files: data,
+        keepVariables,
+        signal,
+        onOutput,
+      });
+      await onOutcome(outcome);
+      setRun({ ...begun, outcome, state: outcome.ok ? "finished" : signal.aborted ? "stopped" : "failed" });
     } catch (error) {
-      setRun({ ...begun, output, state: "failed" });
+      setRun({ ...begun, state: "failed" });
       notify((error as Error).message);
     }
     active.current = undefined;
   }
 
-  return { run, start, stop: () => active.current?.abort() };
+  return { run: isOfScript(run?.inputs, inputs) ? run : undefined, start, stop };
 }

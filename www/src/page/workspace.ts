@@ -1,4 +1,4 @@
-// What the user is working on, apart from dropped data. A link, a draft and a zip each hold one.
+// What the user is working on, apart from data. A link, a project and a zip each hold one.
 // All three may be a stranger's input, so whatever has the wrong form is replaced by its default.
 
 import * as v from "valibot";
@@ -84,6 +84,10 @@ const PROFILE = v.object({
 const VIEW = v.object({
   /** One of `views/index.ts`. */
   tab: or(v.string(), "plan"),
+  /** A second one, which stands beside it. */
+  beside: maybe(v.string()),
+  /** The file in the editor, unless it is the script that runs. */
+  file: maybe(v.string()),
   /** The function whose plan is shown. */
   function: or(v.string(), "main"),
   /** The selected operator, the folded blocks and the selected step, as `plan/keys.ts` names them. */
@@ -118,7 +122,9 @@ const CLUSTER = v.object({
 
 /** All that a plan depends on, apart from data. */
 const program = {
+  /** The script that runs, and its path. */
   script: v.string("it holds no script"),
+  main: or(v.pipe(v.string(), v.nonEmpty()), "main.dml"),
   /** Further scripts, and data small enough to edit. */
   files: textsByName,
   /** As typed: `n=10 name="a b"`. */
@@ -127,6 +133,8 @@ const program = {
 };
 
 const WORKSPACE = v.object({
+  /** Until the user gives one, the script's first line stands in for it. */
+  name: or(v.string(), ""),
   ...program,
   view: or(VIEW, v.parse(VIEW, {})),
   pinned: maybe(v.object({ ...program, label: or(v.string(), "Pinned") })),
@@ -152,9 +160,20 @@ export function workspaceOf(script: string, view: Partial<View> = {}): Workspace
   return sanitize({ script, view });
 }
 
-/** `name=value` gives `$name`; values on their own give `$1`, `$2`... */
-export function parseArguments(text: string): Record<string, string> {
-  let position = 0;
-  const words = text.matchAll(/(?:\$?(\w+)=)?(?:"([^"]*)"|'([^']*)'|(\S+))/g);
-  return Object.fromEntries(Array.from(words, ([, name, a, b, c]) => [name ?? String(++position), a ?? b ?? c ?? ""]));
+export function titleOf({ name, script }: Workspace): string {
+  const firstLine = /^[#\s=*-]*(.{0,60})/.exec(script)?.[1];
+  return name || firstLine?.replace(/\.$/, "") || "Untitled";
 }
+
+/** Every editable file by its path, the script that runs among them. */
+export function textsOf({ script, main, files }: Program): Record<string, string> {
+  return { ...files, [main]: script };
+}
+
+/** The reverse of `textsOf`. */
+export function programOf(texts: Record<string, string>, main: string): Pick<Program, "script" | "main" | "files"> {
+  const { [main]: script = "", ...files } = texts;
+  return { script, main, files };
+}
+
+export const isScript = (path: string): boolean => /\.dml$/i.test(path);

@@ -14,11 +14,12 @@ use wasm_encoder::{
     MemArgTarget, MemoryType, Module, TypeSection, ValType,
 };
 
-// Loading code takes JavaScript, so `web/loader.rs` defines this, as a program defines its allocator.
+// Loading code takes JavaScript, so `web/loader.rs` defines these, as a program defines its allocator.
 unsafe extern "Rust" {
     /// Puts the module's function in this thread's table, in the given slot or else a new one, and gives that
     /// slot. `None` if the browser refuses the module.
     safe fn hopscotch_load(module: &[u8], slot: Option<u32>) -> Option<u32>;
+    safe fn hopscotch_memory_is_shared() -> bool;
 }
 
 thread_local! {
@@ -40,8 +41,13 @@ impl Kernel {
 
         let mut types = TypeSection::new();
         types.ty().function([ValType::I32], []);
-        let memory =
-            MemoryType { minimum: 1, maximum: Some(1 << 16), memory64: false, shared: true, page_size_log2: None };
+        let memory = MemoryType {
+            minimum: 1,
+            maximum: Some(1 << 16),
+            memory64: false,
+            shared: hopscotch_memory_is_shared(),
+            page_size_log2: None,
+        };
         let mut module = Module::new();
         module
             .section(&types)

@@ -1,10 +1,13 @@
-// The top of a dropped table as the engine reads it. The user can correct that, and insert a line that reads it so.
+// A table as the engine reads it. The user can correct that, and insert a line that reads it so.
 
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useCallback, useState } from "preact/hooks";
 import type { Corrections, Dialect, Engine } from "../../engine/hopscotch.js";
+import { KEYBOARD_SCROLLING, Prose } from "../format.js";
+import { useAnswer } from "../use-engine.js";
+import { type CellType, readLine } from "./read-line.js";
+import { Sample } from "./sample.js";
 
-const SHOWN = { rows: 4, columns: 30 };
 const SEPARATORS: Record<string, string> = {
   ",": "comma",
   ";": "semicolon",
@@ -14,85 +17,116 @@ const SEPARATORS: Record<string, string> = {
   " ": "spaces",
 };
 
-type Type = Dialect["columns"][number]["type"];
+const ignore = (): void => {};
 
-function readLine(name: string, dialect: Dialect, types: Type[]): string {
-  const { sep, dec, skip, header, naStrings, columns } = dialect;
-  const isFrame = types.includes("string");
-  const hasMissing = columns.some(({ missing }) => missing > 0);
-  const settings = [
-    JSON.stringify(name),
-    'format="csv"',
-    `sep=${JSON.stringify(sep)}`,
-    (dec === "," || sep === ";" || dialect.thousands) && `dec="${dec}"`,
-    skip > 0 && `skip=${skip}`,
-    `header=${header ? "TRUE" : "FALSE"}`,
-    !isFrame && naStrings.length > 0 && `naStrings=${JSON.stringify(naStrings)}`,
-    !isFrame && hasMissing && "default=NaN",
-    isFrame && `data_type="frame", schema="${types.join(",")}"`,
-  ];
-  return `${isFrame ? "F" : "X"} = read(${settings.filter(Boolean).join(", ")})`;
+interface FormProps {
+  /** What was found, under the corrections. */
+  shown: Corrections;
+  correct: (changes: Corrections) => void;
 }
 
-interface Props {
-  engine: Engine;
-  file: File;
-  insert: (line: string) => void;
-  onClose: () => void;
-}
-
-export function Preview({ engine, file, insert, onClose }: Props): JSX.Element {
-  const [corrections, setCorrections] = useState<Corrections>({});
-  const [chosenTypes, chooseTypes] = useState<Record<number, Type>>({});
-  const [{ dialect, failure }, setFound] = useState<{ dialect?: Dialect; failure?: string }>({});
-  useEffect(() => {
-    let isWanted = true;
-    engine.dialect(file, corrections).then(
-      (found) => isWanted && setFound({ dialect: found }),
-      (error: Error) => isWanted && setFound({ failure: error.message }),
-    );
-    return () => {
-      isWanted = false;
-    };
-  }, [engine, file, corrections]);
-
-  const types = dialect?.columns.map(({ type }, at) => chosenTypes[at] ?? type) ?? [];
-  const line = dialect && readLine(file.name, dialect, types);
-  const header = corrections.header ?? dialect?.header ?? false;
+function DialectForm({
+  shown: { sep = ",", dec = ".", skip = 0, header = false, naStrings = [] },
+  correct,
+}: FormProps): JSX.Element {
+  const chooseSeparator = (menu: HTMLSelectElement): void => {
+    const chosen = menu.value || prompt("What stands between two fields?");
+    menu.value = sep;
+    if (chosen) correct({ sep: chosen });
+  };
+  const marksIn = (text: string): string[] =>
+    text
+      .split(",")
+      .map((mark) => mark.trim())
+      .filter(Boolean);
   return (
-    <section class="preview" aria-label={`Preview of ${file.name}`}>
-      <div class="bar">
-        <strong>{file.name}</strong>
-        <select
-          aria-label="Separator"
-          value={corrections.sep ?? dialect?.sep}
-          onChange={(event) => {
-            setCorrections({ ...corrections, sep: event.currentTarget.value });
-            chooseTypes({});
-          }}
-        >
-          {Object.entries(SEPARATORS).map(([separator, name]) => (
-            <option key={name} value={separator}>
+    <div class="bar dialect">
+      <label>
+        Separator
+        <select value={sep} onChange={(event) => chooseSeparator(event.currentTarget)}>
+          {Object.entries({ [sep]: sep, ...SEPARATORS, "": "another…" }).map(([separator, name]) => (
+            <option key={separator} value={separator}>
               {name}
             </option>
           ))}
         </select>
-        <label>
-          <input
-            type="checkbox"
-            checked={header}
-            onChange={() => setCorrections({ ...corrections, header: !header })}
-          />{" "}
-          Header
-        </label>
+      </label>
+      <label>
+        Decimal mark
+        <select value={dec} onChange={(event) => correct({ dec: event.currentTarget.value as Dialect["dec"] })}>
+          <option value=".">point</option>
+          <option value=",">comma</option>
+        </select>
+      </label>
+      <label>
+        Lines to skip
+        <input
+          type="number"
+          min={0}
+          value={skip}
+          onChange={(event) => correct({ skip: Number(event.currentTarget.value) })}
+        />
+      </label>
+      <label>
+        <input type="checkbox" checked={header} onChange={() => correct({ header: !header })} /> Header
+      </label>
+      <label title="What stands for a missing value, with commas between several">
+        Missing
+        <input
+          placeholder="NA, -"
+          value={naStrings.join(", ")}
+          onChange={(event) => correct({ naStrings: marksIn(event.currentTarget.value) })}
+        />
+      </label>
+    </div>
+  );
+}
+
+interface Props {
+  engine: Engine;
+  path: string;
+  blob: Blob;
+  /** The script that the line goes into. */
+  target: string;
+  insert: (line: string) => void;
+  onClose: () => void;
+}
+
+export function Preview({ engine, path, blob, target, insert, onClose }: Props): JSX.Element {
+  const [corrections, setCorrections] = useState<Corrections>({});
+  const [chosenTypes, chooseTypes] = useState<Record<number, CellType>>({});
+  const examine = useCallback(
+    (): Promise<{ dialect?: Dialect; failure?: string }> =>
+      engine.dialect(blob, corrections).then(
+        (dialect) => ({ dialect }),
+        (error: Error) => ({ failure: error.message }),
+      ),
+    [engine, blob, corrections],
+  );
+  const { answer: { dialect, failure } = {}, isCurrent } = useAnswer(examine, ignore, 0);
+
+  const types = dialect?.columns.map(({ type }, at) => chosenTypes[at] ?? type) ?? [];
+  const line = dialect && readLine(path, { ...dialect, naStrings: corrections.naStrings ?? dialect.naStrings }, types);
+  function correct(changes: Corrections): void {
+    setCorrections({ ...corrections, ...changes });
+    if ("sep" in changes) chooseTypes({});
+  }
+  function insertAndClose(): void {
+    if (line) insert(line);
+    onClose();
+  }
+
+  return (
+    <section class="preview" aria-label={`Preview of ${path}`}>
+      <div class="bar">
+        <h2>{path}</h2>
+        <span class="remark">{dialect?.encoding}</span>
         <button
           type="button"
           class="primary end"
-          disabled={!line}
-          onClick={() => {
-            if (line) insert(line);
-            onClose();
-          }}
+          title={`Into ${target}`}
+          disabled={!line || !isCurrent}
+          onClick={insertAndClose}
         >
           Insert this line
         </button>
@@ -100,53 +134,19 @@ export function Preview({ engine, file, insert, onClose }: Props): JSX.Element {
           Close
         </button>
       </div>
-      <div class="scroll">
-        <pre class={failure && "failed"}>{line ?? failure}</pre>
+      <DialectForm shown={{ ...dialect, ...corrections }} correct={correct} />
+      <div class="scroll" {...KEYBOARD_SCROLLING}>
+        {failure ? (
+          <p class="failed">
+            <Prose text={failure} />
+          </p>
+        ) : (
+          <pre>{line ?? "Looking at the file…"}</pre>
+        )}
         {dialect && (
           <Sample dialect={dialect} types={types} onType={(at, type) => chooseTypes({ ...chosenTypes, [at]: type })} />
         )}
       </div>
     </section>
-  );
-}
-
-interface SampleProps {
-  dialect: Dialect;
-  types: Type[];
-  onType: (column: number, type: Type) => void;
-}
-
-function Sample({ dialect, types, onType }: SampleProps): JSX.Element {
-  const names = dialect.columns.slice(0, SHOWN.columns).map(({ name }, at) => name || `${at + 1}`);
-  return (
-    <table class="numbers">
-      <thead>
-        <tr>
-          {names.map((name, at) => (
-            <th key={`${at} ${name}`}>
-              {name}{" "}
-              <select
-                aria-label={`Type of ${name}`}
-                value={types[at]}
-                onChange={(event) => onType(at, event.currentTarget.value as Type)}
-              >
-                <option value="double">number</option>
-                <option value="boolean">true or false</option>
-                <option value="string">text</option>
-              </select>
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {dialect.sample.slice(0, SHOWN.rows).map((row) => (
-          <tr key={row}>
-            {names.map((name, at) => (
-              <td key={`${at} ${name}`}>{row[at]}</td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
   );
 }

@@ -1,5 +1,5 @@
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { lintGutter, type Diagnostic as Mark, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
@@ -14,15 +14,24 @@ import {
 } from "@codemirror/view";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Definition, Diagnostic, FileOutline, Place, Plan } from "../../engine/hopscotch.js";
-import type { ShowPlace } from "../format.js";
+import type { Diagnostic, FileOutline, Options, Place, Plan, Position } from "../../engine/hopscotch.js";
+import { commonEnds } from "../projects/contents.js";
 import { annotate, annotations } from "./annotations.js";
-import { assistance } from "./assistance.js";
+import { type Assistant, question } from "./assistant.js";
+import { blocks } from "./blocks.js";
+import { completion } from "./completion.js";
+import { hover } from "./hover.js";
 import { dml } from "./language.js";
 import { rangeOf } from "./positions.js";
+import { signatureHelp } from "./signature.js";
+
+const FROM_OUTSIDE = "outside";
 
 export interface EditorControls {
   insertLine: (line: string) => void;
+  focus: () => void;
+  /** What the engine needs to answer about the cursor's position. */
+  question: () => [string, Position, Options];
 }
 
 interface Knowledge {
@@ -31,21 +40,20 @@ interface Knowledge {
   plan?: Plan;
 }
 
-interface Props {
-  file: string;
-  /** Taken when the file is opened. The editor owns it from then on. */
+interface Props extends Omit<Assistant, "plan"> {
+  /** Where it differs from what the editor last gave, as after a rename or in another tab, the editor follows. */
   text: string;
   readOnly: boolean;
   /** `undefined` while it is being worked out: the old marks then move with the text. */
   knowledge?: Knowledge;
-  builtIn: Definition[];
   /** Selected and scrolled to whenever it is a new object. */
   revealed?: Place;
   controls: { current?: EditorControls };
   onChange: (text: string) => void;
   onRun: () => void;
   onCursor: (line: number, isClick: boolean) => void;
-  showPlace: ShowPlace;
+  onReferences: () => void;
+  onRename: () => void;
 }
 
 function marksOf(text: Text, file: string, { diagnostics, plan }: Knowledge): Mark[] {
@@ -65,15 +73,26 @@ function marksOf(text: Text, file: string, { diagnostics, plan }: Knowledge): Ma
   ];
 }
 
-function extensions(latest: { current: Props }, known: { current?: Knowledge }): Extension {
-  const run = (): boolean => {
-    latest.current.onRun();
+interface Shared {
+  props: Props;
+  knowledge?: Knowledge;
+  /** The text that the editor has. */
+  text: string;
+}
+
+function extensions(shared: Shared): Extension {
+  const command = (name: "onRun" | "onReferences" | "onRename") => (): boolean => {
+    shared.props[name]();
     return true;
   };
+  const assistant = (): Assistant => ({ ...shared.props, plan: shared.knowledge?.plan });
   const report = ({ docChanged, selectionSet, state, transactions }: ViewUpdate): void => {
-    if (docChanged) latest.current.onChange(state.doc.toString());
+    if (docChanged && !transactions.some((transaction) => transaction.isUserEvent(FROM_OUTSIDE))) {
+      shared.text = state.doc.toString();
+      shared.props.onChange(shared.text);
+    }
     if (selectionSet)
-      latest.current.onCursor(
+      shared.props.onCursor(
         state.doc.lineAt(state.selection.main.head).number,
         transactions.some((own) => own.isUserEvent("select.pointer")),
       );
@@ -87,41 +106,69 @@ function extensions(latest: { current: Props }, known: { current?: Knowledge }):
       drawSelection(),
       highlightSelectionMatches(),
     ],
-    [history(), bracketMatching(), closeBrackets(), dml, assistance(() => ({ ...latest.current, ...known.current }))],
-    keymap.of([{ key: "Mod-Enter", run }, ...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+    [history(), bracketMatching(), closeBrackets(), dml, blocks],
+    [completion(assistant), hover(assistant), signatureHelp(assistant)],
+    keymap.of([
+      { key: "Mod-Enter", run: command("onRun") },
+      { key: "Shift-F12", run: command("onReferences") },
+      { key: "F2", run: command("onRename") },
+      indentWithTab,
+      ...closeBracketsKeymap,
+      ...defaultKeymap,
+      ...historyKeymap,
+      ...searchKeymap,
+    ]),
     EditorView.contentAttributes.of({ "aria-label": "DML script", tabindex: "0" }),
     EditorView.lineWrapping,
-    EditorState.readOnly.of(latest.current.readOnly),
+    EditorState.readOnly.of(shared.props.readOnly),
     EditorView.updateListener.of(report),
   ];
 }
 
+/** It changes only the part that differs, so the cursor stays where it is. */
+function follow(view: EditorView, text: string): void {
+  const [earlier, later] = [view.state.doc.toString(), view.state.toText(text).toString()];
+  const { start, end } = commonEnds(earlier, later);
+  const changes = { from: start, to: earlier.length - end, insert: later.slice(start, later.length - end) };
+  if (earlier !== later) view.dispatch({ changes, userEvent: FROM_OUTSIDE });
+}
+
 export function Editor(props: Props): JSX.Element {
-  const { file, knowledge, revealed } = props;
+  const { file, text, knowledge, revealed, controls } = props;
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView | undefined>(undefined);
-  const [latest, known] = [useRef(props), useRef(knowledge)];
+  const shared = useRef<Shared>({ props, text }).current;
+  shared.props = props;
+  shared.knowledge = knowledge ?? shared.knowledge;
   // So that each file keeps its undo history.
   const states = useRef(new Map<string, EditorState>());
-  [latest.current, known.current] = [props, knowledge ?? known.current];
 
   useLayoutEffect(() => {
-    const [{ text, controls }, earlier] = [latest.current, states.current.get(file)];
-    const state =
-      earlier?.doc.toString() === text
-        ? earlier
-        : EditorState.create({ doc: text, extensions: extensions(latest, known) });
-    const own = new EditorView({ state, parent: parent.current ?? undefined });
+    const state = states.current.get(file) ?? EditorState.create({ doc: text, extensions: extensions(shared) });
+    const made = new EditorView({ state, parent: parent.current ?? undefined });
+    follow(made, text);
+    shared.text = text;
     const insertLine = (line: string): void => {
-      const { from } = own.state.doc.lineAt(own.state.selection.main.head);
-      if (!own.state.readOnly) own.dispatch({ changes: { from, insert: `${line}\n` }, scrollIntoView: true });
+      const { from } = made.state.doc.lineAt(made.state.selection.main.head);
+      const selection = { anchor: from + line.length + 1 };
+      made.dispatch({ changes: { from, insert: `${line}\n` }, selection, scrollIntoView: true });
     };
-    [view.current, controls.current] = [own, { insertLine }];
+    view.current = made;
+    controls.current = {
+      insertLine,
+      focus: () => made.focus(),
+      question: () => question(shared.props, made.state, made.state.selection.main.head),
+    };
     return () => {
-      states.current.set(file, own.state);
-      own.destroy();
+      states.current.set(file, made.state);
+      made.destroy();
     };
-  }, [file, latest, known]);
+  }, [file]);
+
+  useLayoutEffect(() => {
+    if (view.current && text !== shared.text) follow(view.current, text);
+    shared.text = text;
+  }, [text]);
 
   useLayoutEffect(() => {
     const state = view.current?.state;

@@ -1,5 +1,5 @@
 import type { Text } from "@codemirror/state";
-import type { Place } from "../../engine/hopscotch.js";
+import type { Place, Position } from "../../engine/hopscotch.js";
 
 export function rangeOf(text: Text, place: Place): { from: number; to: number } {
   // The compiler counts code points, and the editor UTF-16 units.
@@ -16,23 +16,7 @@ export function rangeOf(text: Text, place: Place): { from: number; to: number } 
   return { from, to: Math.max(from, offset(place.endLine, place.endColumn)) };
 }
 
-/** The name around a position, with its namespace. */
-export function nameAt(
-  text: Text,
-  position: number,
-): { name: string; from: number; to: number; line: number; isCall: boolean } | undefined {
-  const line = text.lineAt(position);
-  const names = line.text.matchAll(/[a-z][\w.]*(?:::\w+)?/gi);
-  const found = names.find(
-    ({ index, 0: name }) => line.from + index <= position && position <= line.from + index + name.length,
-  );
-  if (!found) return undefined;
-  const [name, end] = [found[0], found.index + found[0].length];
-  return {
-    name,
-    from: line.from + found.index,
-    to: line.from + end,
-    line: line.number,
-    isCall: /^\s*\(/.test(line.text.slice(end)),
-  };
+export function positionOf(text: Text, offset: number): Position {
+  const line = text.lineAt(offset);
+  return { line: line.number, column: Array.from(line.text.slice(0, offset - line.from)).length + 1 };
 }

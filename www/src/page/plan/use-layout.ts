@@ -20,11 +20,7 @@ function layOut(key: string): Promise<Layout | null> {
     });
   cache.delete(key);
   cache.set(key, layout);
-  for (const stale of cache
-    .keys()
-    .take(Math.max(0, cache.size - MAX_CACHED))
-    .toArray())
-    cache.delete(stale);
+  for (const stale of [...cache.keys()].slice(0, -MAX_CACHED)) cache.delete(stale);
   return layout;
 }
 

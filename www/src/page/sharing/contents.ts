@@ -1,8 +1,9 @@
-// What goes into a link besides the workspace: small data whole, large data as its sizes, and the profile.
+// What goes into a link besides the workspace: the data that the user ticks, the sizes of the rest, and the profile.
 
 import type { Plan, Profile } from "../../engine/hopscotch.js";
 import { everyNode } from "../plan/walk.js";
-import type { Workspace } from "../workspace.js";
+import type { Contents } from "../projects/contents.js";
+import { textsOf, type Workspace } from "../workspace.js";
 
 export const MAX_DATA_BYTES = 32_000;
 const MAX_OPERATORS = 200;
@@ -39,19 +40,37 @@ function shortened(profile: Profile): Profile {
   };
 }
 
+function isNamedIn(workspace: Workspace, path: string): boolean {
+  return [...Object.values(textsOf(workspace)), workspace.args].some((text) => text.includes(path));
+}
+
+/** The plan may rest on these `.mtd` files, so they start out ticked. */
+export function metadataInUse({ workspace, data }: Contents): string[] {
+  const isInUse = (path: string): boolean =>
+    path.endsWith(".mtd") && isNamedIn(workspace, path.slice(0, -".mtd".length));
+  return Object.keys(data).filter((path) => isInUse(path) && !data[path]?.isWritten);
+}
+
+/** `ticked` are the paths of the data files that are to travel whole. */
 export async function forLink(
-  workspace: Workspace,
-  data: Record<string, Blob>,
-  withData: boolean,
+  { workspace, data }: Contents,
+  ticked: string[],
   plan?: Plan,
   profile?: Profile,
 ): Promise<Workspace> {
-  const [files, missing] = [{ ...workspace.files }, { ...workspace.missing }];
-  for (const [name, file] of Object.entries(data)) {
-    const text = withData || name.endsWith(".mtd") ? await smallText(file) : undefined;
-    delete missing[name];
-    if (text === undefined) missing[name] = metadataOf(name, plan, profile);
-    else files[name] = text;
+  const files = new Map(Object.entries(workspace.files));
+  const missing = new Map(Object.entries(workspace.missing));
+  for (const [path, { blob, isWritten }] of Object.entries(data)) {
+    const text = ticked.includes(path) ? await smallText(blob) : undefined;
+    missing.delete(path);
+    if (text !== undefined) files.set(path, text);
+    // The name of a file that no script uses is nobody's business.
+    else if (!isWritten && isNamedIn(workspace, path)) missing.set(path, metadataOf(path, plan, profile));
   }
-  return { ...workspace, files, missing, profile: profile && shortened(profile) };
+  return {
+    ...workspace,
+    files: Object.fromEntries(files),
+    missing: Object.fromEntries(missing),
+    profile: profile && shortened(profile),
+  };
 }

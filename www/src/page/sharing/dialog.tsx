@@ -1,20 +1,21 @@
-// The link with what it holds, and the exports.
+// The link with all that it holds, and the exports.
 
 import type { JSX } from "preact";
-import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { useCallback, useState } from "preact/hooks";
 import type { Plan, Profile } from "../../engine/hopscotch.js";
 import { download } from "../download.js";
 import { bytes } from "../format.js";
+import { Modal } from "../modal.js";
+import type { Contents } from "../projects/contents.js";
 import { useAnswer } from "../use-engine.js";
-import type { Workspace } from "../workspace.js";
-import { forLink, MAX_DATA_BYTES } from "./contents.js";
+import { textsOf, titleOf, type Workspace } from "../workspace.js";
+import { forLink, MAX_DATA_BYTES, metadataInUse } from "./contents.js";
 import { toFragment } from "./link.js";
 import { toMarkdown } from "./markdown.js";
 import { toPng, toSvg } from "./picture.js";
 
 interface Props {
-  workspace: Workspace;
-  data: Record<string, Blob>;
+  contents: Contents;
   plan?: Plan;
   profile?: Profile;
   /** Draws all of the view, and gives its element. */
@@ -22,20 +23,45 @@ interface Props {
   onClose: () => void;
 }
 
-export function ShareDialog({ workspace, data, plan, profile, wholeView, onClose }: Props): JSX.Element {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const [withData, setWithData] = useState(false);
+/** It is drawn from the link's own contents, so the two cannot differ. */
+function Travelling({ sent }: { sent: Workspace }): JSX.Element {
+  const listed = (paths: string[]): JSX.Element => <code>{paths.join(", ")}</code>;
+  const typedSizes = Object.keys(sent.cluster.sizes);
+  return (
+    <ul class="travelling" aria-label="What the link holds">
+      <li>The whole of {listed(Object.keys(textsOf(sent)).sort())}</li>
+      {Object.entries(sent.missing).map(([path, metadata]) => (
+        <li key={path}>
+          The name {metadata.includes("rows") && "and the dimensions "}of <code>{path}</code>, without its contents
+        </li>
+      ))}
+      {sent.args && <li>The arguments {listed([sent.args])}</li>}
+      {sent.pinned && (
+        <li>
+          The pinned, earlier version of {listed(Object.keys(textsOf(sent.pinned)).sort())}
+          {sent.pinned.args && <>, with its arguments {listed([sent.pinned.args])}</>}
+        </li>
+      )}
+      {typedSizes.length > 0 && <li>The sizes that you typed for {listed(typedSizes)}</li>}
+      {sent.profile && <li>The times and sizes that the last run measured</li>}
+      <li>The project's name, the switches, the cluster and this view</li>
+    </ul>
+  );
+}
+
+export function ShareDialog({ contents, plan, profile, wholeView, onClose }: Props): JSX.Element {
+  const { workspace, data } = contents;
+  const [ticked, setTicked] = useState(() => metadataInUse(contents));
   const [message, say] = useState("");
   const attempt = (action: () => Promise<unknown>) => (): void =>
     void action().catch((error: Error) => say(error.message));
-  useEffect(() => dialog.current?.showModal(), []);
   const make = useCallback(async () => {
-    const contents = await forLink(workspace, data, withData, plan, profile);
-    return { fragment: await toFragment(contents), missing: contents.missing, withData };
-  }, [workspace, data, withData, plan, profile]);
+    const sent = await forLink(contents, ticked, plan, profile);
+    return { fragment: await toFragment(sent), sent, ticked };
+  }, [contents, ticked, plan, profile]);
   const { answer } = useAnswer(make, say, 0);
   // A link with data must never stand beside an empty box, however late it is made.
-  const link = answer?.withData === withData ? answer : undefined;
+  const link = answer?.ticked === ticked ? answer : undefined;
 
   const address = (query: string): string => `${location.origin}${location.pathname}${query}${link?.fragment}`;
   const frame = `<iframe src="${address("?embed")}" title="Hopscotch" width="100%" height="520" allow="cross-origin-isolated"></iframe>`;
@@ -47,43 +73,44 @@ export function ShareDialog({ workspace, data, plan, profile, wholeView, onClose
     ["PNG", async () => download(`${name}.png`, await toPng(await wholeView()))],
     ["Markdown", async () => download(`${name}.md`, toMarkdown(await wholeView()))],
   ];
-  const saveArchive = async (): Promise<void> =>
-    download("hopscotch.zip", await (await import("./archive.js")).toArchive({ ...workspace, profile }, data));
-  const hasSmallData = Object.values(data).some(({ size }) => size <= MAX_DATA_BYTES);
+  async function saveArchive(): Promise<void> {
+    const { toArchive } = await import("./archive.js");
+    const fileName = titleOf(workspace).replace(/[^\p{L}\p{N}]+/gu, "-");
+    download(`${fileName}.zip`, await toArchive({ ...contents, workspace: { ...workspace, profile } }));
+  }
+  const smallFiles = Object.keys(data).filter((path) => (data[path]?.blob.size ?? 0) <= MAX_DATA_BYTES);
+  const toggle = (path: string): void =>
+    setTicked(ticked.includes(path) ? ticked.filter((other) => other !== path) : [...ticked, path]);
 
   return (
-    <dialog ref={dialog} onClose={onClose} aria-label="Share">
-      <h2>Link</h2>
-      <p class="remark">
-        It holds the scripts, arguments, switches and this view{profile && ", with the measured profile"}. Opening it
-        runs nothing.
-      </p>
+    <Modal title="Share" onClose={onClose}>
+      <h3>Link</h3>
       {link && (
-        <div class="row">
-          <input readOnly aria-label="Link" value={address("")} onFocus={(event) => event.currentTarget.select()} />
-          <button type="button" class="primary" onClick={copy(address(""), "Link")}>
-            Copy link
-          </button>
-          <button type="button" onClick={copy(frame, "Frame")}>
-            Copy as a frame
-          </button>
-        </div>
+        <>
+          <div class="row">
+            <input readOnly aria-label="Link" value={address("")} onFocus={(event) => event.currentTarget.select()} />
+            <button type="button" class="primary" onClick={copy(address(""), "Link")}>
+              Copy link
+            </button>
+            <button type="button" onClick={copy(frame, "Frame")}>
+              Copy as a frame
+            </button>
+          </div>
+          <p class="remark">Opening it runs nothing. It holds this, and nothing else:</p>
+          <Travelling sent={link.sent} />
+        </>
       )}
-      {hasSmallData && (
-        <label>
-          <input type="checkbox" checked={withData} onChange={() => setWithData(!withData)} /> Include my data files of
-          up to {bytes(MAX_DATA_BYTES)}
-        </label>
+      {smallFiles.length > 0 && (
+        <fieldset>
+          <legend>Include data: text files of up to {bytes(MAX_DATA_BYTES)}</legend>
+          {smallFiles.map((path) => (
+            <label key={path}>
+              <input type="checkbox" checked={ticked.includes(path)} onChange={() => toggle(path)} /> {path}
+            </label>
+          ))}
+        </fieldset>
       )}
-      {Object.entries(link?.missing ?? {}).map(([file, metadata]) => (
-        <p key={file}>
-          <code>{file}</code> is left out.{" "}
-          {metadata.includes("rows")
-            ? "Its dimensions travel, so the plan still shows."
-            : "Its dimensions are not known."}
-        </p>
-      ))}
-      <h2>Export</h2>
+      <h3>Export</h3>
       <div class="row">
         This view as
         {exports.map(([title, action]) => (
@@ -93,16 +120,13 @@ export function ShareDialog({ workspace, data, plan, profile, wholeView, onClose
         ))}
       </div>
       <div class="row">
-        Everything, with all data, as
+        The project, with all its data, as
         <button type="button" onClick={attempt(saveArchive)}>
           Zip
         </button>
         <span class="remark">Drop it on the page to open it again.</span>
       </div>
-      <form method="dialog" class="row">
-        <output class="remark">{message}</output>
-        <button type="submit">Close</button>
-      </form>
-    </dialog>
+      <output class="remark">{message}</output>
+    </Modal>
   );
 }

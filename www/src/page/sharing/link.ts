@@ -1,17 +1,27 @@
-// Share links: `#v2.` and the workspace as JSON, deflated, in base64url. No server sees any of it.
+// Share links: `#v3.` and the workspace as JSON, deflated, in base64url. No server sees any of it.
 
 import { sanitize, type Workspace } from "../workspace.js";
 
-/** Version 1 held a script, its arguments and a view, under the same names. */
-const VERSION = 2;
+/** Earlier versions have fewer of the same fields: 2 has no name and runs `main.dml`, and 1 has only one script. */
+const VERSION = 3;
 /** A few kilobytes can inflate to gigabytes. */
 const MAX_BYTES = 8 << 20;
+
+// The methods of `Uint8Array` for this are younger than some of the browsers that we support.
+function toBase64Url(bytes: Uint8Array): string {
+  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+}
+
+function fromBase64Url(text: string): Uint8Array<ArrayBuffer> {
+  return Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (letter) => letter.charCodeAt(0));
+}
 
 export async function toFragment(workspace: Workspace): Promise<string> {
   const json = new Blob([JSON.stringify(workspace)]);
   if (json.size > MAX_BYTES) throw new Error(`A link can hold at most ${MAX_BYTES >> 20} MiB.`);
-  const deflated = await new Response(json.stream().pipeThrough(new CompressionStream("deflate"))).bytes();
-  return `#v${VERSION}.${deflated.toBase64({ alphabet: "base64url", omitPadding: true })}`;
+  const deflated = await new Response(json.stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
+  return `#v${VERSION}.${toBase64Url(new Uint8Array(deflated))}`;
 }
 
 export function isLink(fragment: string): boolean {
@@ -30,7 +40,7 @@ export async function fromFragment(fragment: string): Promise<Workspace> {
     },
   });
   try {
-    const deflated = new Blob([Uint8Array.fromBase64(payload, { alphabet: "base64url" })]).stream();
+    const deflated = new Blob([fromBase64Url(payload)]).stream();
     return sanitize(
       await new Response(deflated.pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit)).json(),
     );

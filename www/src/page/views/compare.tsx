@@ -19,8 +19,8 @@ export function CompareView(props: ViewProps): JSX.Element {
   const inputs = useInputs(pinned ?? program(), data);
   const earlier = useOtherPlan(props, pinned && inputs);
   const pin = (): void => {
-    const { script, files, args, disabled } = program();
-    change({ pinned: { script, files, args, disabled, label: `Pinned at ${new Date().toLocaleTimeString()}` } });
+    const { script, main, files, args, disabled } = program();
+    change({ pinned: { script, main, files, args, disabled, label: `Pinned at ${new Date().toLocaleTimeString()}` } });
   };
   if (!pinned)
     return (

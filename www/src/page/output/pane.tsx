@@ -1,12 +1,16 @@
 // What the last run printed and wrote, and how it ended.
 
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Estimate } from "../engine/hopscotch.js";
-import { download } from "./download.js";
-import { bytes, counted, duration, KEYBOARD_SCROLLING, type ShowPlace } from "./format.js";
-import { Problems } from "./problems.js";
-import type { Run } from "./use-engine.js";
+import { useEffect, useState } from "preact/hooks";
+import type { Estimate } from "../../engine/hopscotch.js";
+import { download } from "../download.js";
+import { bytes, counted, duration, type ShowPlace } from "../format.js";
+import { Problems } from "../problems.js";
+import type { Run } from "../use-engine.js";
+import { isLong, Printed } from "./printed.js";
+
+/** The rest are under Written. */
+const MAX_FILES_SHOWN = 4;
 
 function summary({ state, outcome }: Run): string {
   if (state !== "finished" || !outcome)
@@ -43,48 +47,49 @@ function Progress({ startedAt, expected }: { startedAt: number; expected?: Estim
   );
 }
 
-export function Output({
-  run,
-  expected,
-  showPlace,
-}: {
+interface Props {
   run?: Run;
+  /** Whether the script, its arguments or its data have changed since. */
+  isOutdated: boolean;
   expected?: Estimate;
   showPlace: ShowPlace;
-}): JSX.Element {
-  const pane = useRef<HTMLDivElement>(null);
-  const atEnd = useRef(true);
-  useLayoutEffect(() => {
-    if (atEnd.current) pane.current?.scrollTo(0, pane.current.scrollHeight);
-  }, [run]);
-  const track = ({ scrollTop, clientHeight, scrollHeight }: HTMLElement): void => {
-    atEnd.current = scrollTop + clientHeight > scrollHeight - 8;
-  };
-  const { stdout = "", files = {}, diagnostics = [] } = run?.outcome ?? {};
+  fillButton: JSX.Element;
+}
 
+export function OutputPane({ run, isOutdated, expected, showPlace, fillButton }: Props): JSX.Element {
+  const { files = {}, diagnostics = [] } = run?.outcome ?? {};
+  const written = Object.entries(files).filter(([path]) => !path.endsWith(".mtd"));
   return (
     <section class="output" aria-label="Output">
       <div class="bar">
         <h2>Output</h2>
+        {run && (
+          <span class="remark">
+            of {run.inputs.options.name}
+            {isOutdated && ", before the last change"}
+          </span>
+        )}
         <span role="status" class={`remark ${run?.state ?? ""}`}>
           {run && summary(run)}
         </span>
         {run?.state === "running" && <Progress startedAt={run.startedAt} expected={expected} />}
-        {run && stdout.length > run.output.length && (
-          <button type="button" class="link" onClick={() => download("output.txt", stdout)}>
-            Only the end is shown: download all
+        {run && isLong(run.output) && (
+          <button type="button" class="link" onClick={() => download("output.txt", new Blob(run.output.pieces))}>
+            Download {counted(run.output.rowCount, "line")}
           </button>
         )}
-        {Object.entries(files).map(([path, content]) => (
+        {written.slice(0, MAX_FILES_SHOWN).map(([path, content]) => (
           <button type="button" key={path} class="chip" title="Download" onClick={() => download(path, content)}>
             ↓ {path} <span class="remark">{bytes(content.length)}</span>
           </button>
         ))}
+        {written.length > MAX_FILES_SHOWN && (
+          <span class="remark">and {written.length - MAX_FILES_SHOWN} more, under Written</span>
+        )}
+        {fillButton}
       </div>
-      <div class="scroll" {...KEYBOARD_SCROLLING} ref={pane} onScroll={(event) => track(event.currentTarget)}>
-        {run ? <pre>{run.output}</pre> : <p class="empty">Nothing runs until you press Run.</p>}
-        <Problems diagnostics={diagnostics} showPlace={showPlace} />
-      </div>
+      {run ? <Printed key={run.output} log={run.output} /> : <p class="empty">Nothing runs until you press Run.</p>}
+      <Problems diagnostics={diagnostics} showPlace={showPlace} />
     </section>
   );
 }
