@@ -66,9 +66,14 @@ impl Host for Files {
 }
 
 fn compile(text: &str) {
-    let (options, host) = (hopscotch::Options { with_instructions: true, ..Default::default() }, Files::default());
-    hopscotch::compile("main.dml", text, &options, &host).plan();
-    hopscotch::editor::outline("main.dml", text, &options, &host);
+    let options = hopscotch::Options { with_instructions: true, with_outline: true, ..Default::default() };
+    let host = Files::default();
+    let compilation = hopscotch::compile("main.dml", text, &options, &host);
+    compilation.plan();
+    let outline = compilation.outline();
+    let position = hopscotch::syntax::Position { line: text.lines().count() as u32, column: text.len() as u32 % 40 };
+    let cursor = hopscotch::editor::Cursor::new("main.dml", text, position, &outline, &host);
+    let _ = (cursor.describe(), cursor.complete(), cursor.signature(), cursor.rename("other", &[]));
 }
 
 fn read(files: &[(&str, &[u8])], arguments: &[(&str, &str)]) {

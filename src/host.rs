@@ -23,6 +23,11 @@ pub trait Host: Sync {
     /// The names in a folder, or `None` where `path` is not one.
     fn list(&self, path: &str) -> Option<Vec<String>>;
 
+    /// A file's length in bytes, if that can be told without reading it.
+    fn size(&self, _path: &str) -> Option<u64> {
+        None
+    }
+
     /// Replaces the whole file, or leaves it as it was.
     fn write(&self, path: &str, bytes: Bytes) -> io::Result<()>;
 

@@ -15,6 +15,7 @@ const INFLATED_AT_ONCE: usize = 1 << 20;
 pub trait Files {
     fn read(&self, path: &str) -> io::Result<Bytes>;
     fn list(&self, path: &str) -> Option<Vec<String>>;
+    fn size(&self, path: &str) -> Option<u64>;
 }
 
 impl Files for &dyn Host {
@@ -24,6 +25,10 @@ impl Files for &dyn Host {
 
     fn list(&self, path: &str) -> Option<Vec<String>> {
         Host::list(*self, path)
+    }
+
+    fn size(&self, path: &str) -> Option<u64> {
+        Host::size(*self, path)
     }
 }
 

@@ -86,6 +86,10 @@ pub fn outline(path: &str, arguments: Settings, files: &dyn Files) -> Result<Out
         return Ok(outline);
     }
 
+    let is_csv = settings.format()?.or(format_by_name(path)) == Some(Format::Csv);
+    if is_csv && files.size(path).is_some_and(|size| size > MAX_OUTLINED_BYTES as u64) {
+        return Ok(outline);
+    }
     let stored = parts::find(path, files)?;
     let size_of =
         |part: &parts::Part| part.bytes.len().saturating_mul(if part.is_compressed() { COMPRESSION } else { 1 });

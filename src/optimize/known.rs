@@ -1,5 +1,6 @@
 //! What is known of each expression in the user's files, before the passes move or remove it. An editor shows that.
 
+use crate::data::Kind;
 use crate::ir::{Function, Op, Program};
 use crate::ops::Info;
 use crate::resolve::Sources;
@@ -34,7 +35,8 @@ impl KnownValues {
         let latest: FxHashMap<Span, &Info> = main.flat_map(values_in).collect();
         for (span, info) in latest {
             let Some(earlier) = self.0.get_mut(&span) else { continue };
-            let lacks_a_size = !earlier.is_scalar() && (earlier.rows().is_none() || earlier.cols().is_none());
+            let is_a_table = matches!(earlier.kind(), Some(Kind::Matrix | Kind::Frame));
+            let lacks_a_size = is_a_table && (earlier.rows().is_none() || earlier.cols().is_none());
             if lacks_a_size && earlier.kind() == info.kind() {
                 *earlier = info.clone();
             }

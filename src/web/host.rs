@@ -98,6 +98,11 @@ impl Host for BrowserHost {
         self.given[&normalize(path)].bytes().map_err(|fault| io::Error::other(fault.to_string()))
     }
 
+    fn size(&self, path: &str) -> Option<u64> {
+        let is_as_given = Arc::ptr_eq(&self.files.read(path).ok()?, &self.stand_in);
+        self.given.get(&normalize(path)).filter(|_| is_as_given)?.size
+    }
+
     fn list(&self, path: &str) -> Option<Vec<String>> {
         self.files.list(path)
     }

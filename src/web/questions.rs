@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use std::sync::Mutex;
 
+/// Of each file, from the last compilation that had it.
 static LAST_OUTLINE: Mutex<Vec<FileOutline>> = Mutex::new(Vec::new());
 
 #[derive(Deserialize)]
@@ -30,7 +31,9 @@ pub struct Question {
 }
 
 pub fn remember(outline: Vec<FileOutline>) {
-    *LAST_OUTLINE.lock().unwrap() = outline;
+    let mut known = LAST_OUTLINE.lock().unwrap();
+    known.retain(|earlier| outline.iter().all(|later| later.file != earlier.file));
+    known.extend(outline);
 }
 
 impl Question {

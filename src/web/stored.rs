@@ -12,11 +12,19 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use wasm_bindgen::prelude::*;
 
-#[derive(Default)]
-pub struct GivenFile(OnceLock<Bytes>);
+pub struct GivenFile {
+    /// Known for a blob.
+    pub size: Option<u64>,
+    loaded: OnceLock<Bytes>,
+}
 
-/// The files that pool threads are waiting for.
-static WANTED: Mutex<Vec<(Arc<GivenFile>, Sender<Result<Bytes>>)>> = Mutex::new(Vec::new());
+/// A pool thread is waiting for the file's bytes.
+struct Want {
+    file: Arc<GivenFile>,
+    reply: Sender<Result<Bytes>>,
+}
+
+static WANTED: Mutex<Vec<Want>> = Mutex::new(Vec::new());
 
 thread_local! {
     /// By the file's address. It is empty on any thread but the coordinator's.
@@ -25,13 +33,13 @@ thread_local! {
 
 impl GivenFile {
     pub fn bytes(self: &Arc<Self>) -> Result<Bytes> {
-        if let Some(bytes) = self.0.get() {
+        if let Some(bytes) = self.loaded.get() {
             return Ok(bytes.clone());
         }
         let loader = LOADERS.with_borrow(|loaders| loaders.get(&Arc::as_ptr(self)).map(|(_, loader)| loader.clone()));
         let Some(loader) = loader else {
-            let (sender, receiver) = channel();
-            WANTED.lock().unwrap().push((self.clone(), sender));
+            let (reply, receiver) = channel();
+            WANTED.lock().unwrap().push(Want { file: self.clone(), reply });
             wake();
             return receiver.recv().expect("the coordinator answers each request");
         };
@@ -39,7 +47,7 @@ impl GivenFile {
             loader.call0(&JsValue::NULL).map_err(|_| fault!("the browser can no longer read it"))?.into();
         let mut copy = zeroed(loaded.length().into())?;
         loaded.copy_to(&mut copy);
-        Ok(self.0.get_or_init(|| Arc::new(copy)).clone())
+        Ok(self.loaded.get_or_init(|| Arc::new(copy)).clone())
     }
 }
 
@@ -47,8 +55,8 @@ impl GivenFile {
 #[wasm_bindgen(js_name = loadWantedFiles)]
 pub fn load_wanted_files() {
     let wanted = std::mem::take(&mut *WANTED.lock().unwrap());
-    for (file, sender) in wanted {
-        _ = sender.send(file.bytes());
+    for Want { file, reply } in wanted {
+        _ = reply.send(file.bytes());
     }
 }
 
@@ -65,8 +73,8 @@ pub struct StoredFile(pub(super) Arc<GivenFile>);
 impl StoredFile {
     /// `load` gives the bytes, without waiting for a promise.
     #[wasm_bindgen(constructor)]
-    pub fn new(load: Function) -> StoredFile {
-        let file = Arc::<GivenFile>::default();
+    pub fn new(load: Function, size: Option<f64>) -> StoredFile {
+        let file = Arc::new(GivenFile { size: size.map(|size| size as u64), loaded: OnceLock::new() });
         LOADERS.with_borrow_mut(|loaders| loaders.insert(Arc::as_ptr(&file), (Arc::downgrade(&file), load)));
         StoredFile(file)
     }

@@ -65,7 +65,8 @@ fn with_each_pass_off_alone() {
 #[test]
 fn the_examples_run() {
     for example in scripts_in(&project_path("www/examples")) {
-        let ran = run(&fs::read_to_string(&example).unwrap());
+        let host = TestHost { folder: Some(project_path("www/examples/data")), ..TestHost::default() };
+        let ran = host.run(&fs::read_to_string(&example).unwrap(), &Options::default(), 2);
         if example.ends_with("07-refused-parfor.dml") {
             assert!(ran.messages().contains("depend on each other"));
             continue;

@@ -102,6 +102,26 @@ fn references_and_renaming_go_through_files_and_respect_scopes() {
 }
 
 #[test]
+fn every_case_has_an_outline_and_answers_wherever_it_is_cut_off() {
+    let folders = std::fs::read_dir(project_path("tests/conformance")).unwrap().map(|entry| entry.unwrap().path());
+    let mut dice = Dice(9);
+    for case in folders.filter(|folder| folder.is_dir()).flat_map(|folder| scripts_in(&folder)) {
+        let script = std::fs::read_to_string(&case).unwrap();
+        let outline = on_threads(1, || outline_of(&script));
+        assert_eq!(outline[0].file, "main.dml");
+
+        let cut = &script[..script.floor_char_boundary(dice.below(script.len()))];
+        let position = Position { line: 1 + dice.below(1 + cut.lines().count()) as u32, column: dice.below(40) as u32 };
+        let host = TestHost::default();
+        let cursor = Cursor::new("main.dml", cut, position, &outline, &host);
+        let _ = (cursor.complete(), cursor.signature(), cursor.rename("fresh_name", &[]));
+        if let Some(description) = cursor.describe() {
+            assert!(cursor.references(&[]).contains(&description.place), "{} at {position:?}", case.display());
+        }
+    }
+}
+
+#[test]
 fn the_outline_lists_the_arguments() {
     let arguments = outline_of("n = ifdef($n, max(1, 2))\nprint($1 + $n +").remove(0).arguments;
     let found: Vec<_> = arguments.iter().map(|argument| (&*argument.name, argument.default.as_deref())).collect();

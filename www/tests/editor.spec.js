@@ -54,8 +54,8 @@ test("help works inside a half-typed function of a file that does not run", asyn
   await editor(page).press("ControlOrMeta+End");
   await type(page, "\nfour = function(Double seed) {\nprint(twice(se");
   await expect(completions(page).getByRole("option").first()).toHaveText("seed");
-  await expect(page.locator(".signature strong")).toHaveText("x: double");
-  await expect(page.locator(".signature")).toContainText("any number");
+  await expect(page.locator(".call-help strong")).toHaveText("x: double");
+  await expect(page.locator(".call-help")).toContainText("any number");
   expect(await lines(page).nth(7).textContent()).toBe("  print(twice(se))");
 });
 

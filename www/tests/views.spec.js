@@ -212,7 +212,11 @@ for (const colorScheme of ["light", "dark"]) {
       await openExample(page, /^# (.*)\./.exec(readFileSync(`examples/${file}`, "utf8"))[1]);
       if (file.includes("refused"))
         await expect(page.getByRole("list", { name: "Problems" })).toContainText("iteration");
-      else await runToEnd(page);
+      else {
+        await runToEnd(page);
+        await expect(page.locator(".problems .error")).toHaveCount(0);
+        await expect(view(page)).not.toContainText(/The plan appears|Loading the compiler/);
+      }
       await check(file);
     }
     for (const tab of ["Decisions", "Compare"]) {

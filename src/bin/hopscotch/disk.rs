@@ -46,6 +46,10 @@ impl Host for Disk {
         replace_file(path, &bytes)
     }
 
+    fn size(&self, path: &str) -> Option<u64> {
+        Some(fs::metadata(path).ok()?.len())
+    }
+
     fn replace(&self, path: &str, files: &[File]) -> io::Result<()> {
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         staging::exchange(&target, |staged| {

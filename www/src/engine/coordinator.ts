@@ -109,7 +109,7 @@ async function prepare(kind: RequestKind, { files, ...request }: Request): Promi
   const kept = new Map<number, StoredFile>();
   for (const [path, { content, key }] of Object.entries(files)) {
     const known = key === undefined ? undefined : blobs.get(key);
-    const file = known ?? new StoredFile(() => bytesOf(content));
+    const file = known ?? new StoredFile(() => bytesOf(content), content instanceof Blob ? content.size : undefined);
     job.addFile(path, file);
     if (key === undefined) file.free();
     else for (const map of [kept, blobs]) map.set(key, file);

@@ -145,7 +145,12 @@ export function Workbench({ opened, open, engine, starting, notice, notify, onPr
   const outline = compilation.inputs && compilation.outline;
   const files = paneOf(
     "Files",
-    <FilesPane {...{ project, outline, onAdd, notify }} current={[file, previewed]} onOpen={openFile} />,
+    <FilesPane
+      {...{ project, outline, onAdd, notify }}
+      fillButton={fillButton("Files")}
+      current={[file, previewed]}
+      onOpen={openFile}
+    />,
   );
   const code = paneOf(
     "Code",
@@ -220,7 +225,7 @@ export function Workbench({ opened, open, engine, starting, notice, notify, onPr
           second={
             <Split
               label="Beside the views"
-              initial={50}
+              initial={55}
               first={<Split label="Above the output" isStacked initial={70} first={code} second={output} />}
               second={views}
             />

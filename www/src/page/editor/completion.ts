@@ -27,7 +27,7 @@ function optionOf({ text, kind, detail, doc }: Completions["items"][number]): Co
   return {
     label: text,
     type: kind === "parameter" ? "property" : kind,
-    detail: isFunction ? detail.slice(detail.indexOf("(")) : times(detail),
+    detail: isFunction ? detail.slice(detail.indexOf("(")) : times(detail.slice(detail.indexOf(":") + 1)),
     boost: BOOSTS[kind],
     info: isFunction || doc ? info : undefined,
   };

@@ -2,11 +2,14 @@
 
 import { Text } from "@codemirror/state";
 import type { JSX } from "preact";
-import type { Place } from "../../engine/hopscotch.js";
+import { useState } from "preact/hooks";
+import type { Engine, Options, Place, Position } from "../../engine/hopscotch.js";
 import { counted, PlaceLink, type ShowPlace } from "../format.js";
+import { NameField } from "../name-field.js";
 import type { Notify } from "../notice.js";
 import type { Project } from "../projects/project.js";
 import { programOf, textsOf } from "../workspace.js";
+import type { EditorControls } from "./editor.js";
 import { rangeOf } from "./positions.js";
 
 const documentOf = (text: string): Text => Text.of(text.split(/\r\n?|\n/));
@@ -20,13 +23,7 @@ function renamedIn(text: string, places: Place[], name: string): string {
 }
 
 /** `asked` are the texts that the places are in. */
-export function rename(
-  project: Project,
-  asked: Record<string, string>,
-  places: Place[],
-  name: string,
-  notify: Notify,
-): void {
+function rename(project: Project, asked: Record<string, string>, places: Place[], name: string, notify: Notify): void {
   const byFile = [...Map.groupBy(places, ({ file }) => file)];
   const before = Object.fromEntries(byFile.map(([file]) => [file, asked[file] ?? ""]));
   const after = Object.fromEntries(byFile.map(([file, inFile]) => [file, renamedIn(before[file] ?? "", inFile, name)]));
@@ -49,7 +46,7 @@ interface Props {
   onClose: () => void;
 }
 
-export function References({ places, texts, showPlace, onClose }: Props): JSX.Element {
+function References({ places, texts, showPlace, onClose }: Props): JSX.Element {
   const files = [...new Set(places.map(({ file }) => file))];
   const lines = new Map(files.map((file) => [file, texts[file]?.split(/\r\n?|\n/)]));
   return (
@@ -70,4 +67,64 @@ export function References({ places, texts, showPlace, onClose }: Props): JSX.El
       </ul>
     </section>
   );
+}
+
+interface Surroundings {
+  engine?: Engine;
+  project: Project;
+  controls: { current?: EditorControls };
+  showPlace: ShowPlace;
+  notify: Notify;
+}
+
+interface NameTools {
+  findReferences: () => void;
+  startRenaming: () => void;
+  referenceList?: JSX.Element;
+  renameField?: JSX.Element;
+}
+
+/** Both are about the name at the editor's cursor. */
+export function useNameTools({ engine, project, controls, showPlace, notify }: Surroundings): NameTools {
+  const [references, setReferences] = useState<Place[]>();
+  const [renaming, setRenaming] = useState<{ name: string; question: [string, Position, Options] }>();
+  const texts = textsOf(project.contents.workspace);
+
+  async function findReferences(): Promise<void> {
+    if (controls.current) setReferences(await engine?.references(...controls.current.question()));
+  }
+  async function startRenaming(): Promise<void> {
+    const question = controls.current?.question();
+    if (!question) return;
+    const place = (await engine?.references(...question))?.[0];
+    if (!place || !Object.hasOwn(texts, place.file)) return notify("Put the cursor on a name in one of your scripts.");
+    const line = Array.from(texts[place.file]?.split(/\r\n?|\n/)[place.line - 1] ?? "");
+    setRenaming({ name: line.slice(place.column - 1, place.endColumn - 1).join(""), question });
+  }
+  async function finishRenaming(name: string): Promise<void> {
+    if (!renaming || !engine) return;
+    const [source, position, options] = renaming.question;
+    const asked = options.files as Record<string, string>;
+    rename(project, asked, await engine.rename(source, position, name, options), name, notify);
+  }
+  function stopRenaming(): void {
+    setRenaming(undefined);
+    controls.current?.focus();
+  }
+
+  return {
+    findReferences,
+    startRenaming,
+    referenceList: references && (
+      <References places={references} texts={texts} showPlace={showPlace} onClose={() => setReferences(undefined)} />
+    ),
+    renameField: renaming && (
+      <NameField
+        label={`New name of ${renaming.name}`}
+        initial={renaming.name}
+        onName={finishRenaming}
+        onClose={stopRenaming}
+      />
+    ),
+  };
 }

@@ -28,7 +28,7 @@ function helpCard({ function: { name, parameters }, parameter }: SignatureHelp):
   }
   signature.append(")");
   const element = card([["p", parameter === null ? undefined : parameters[parameter]?.doc]]);
-  element.classList.add("signature");
+  element.classList.add("call-help");
   element.prepend(signature);
   return element;
 }

@@ -34,6 +34,7 @@ interface Props {
   onOpen: (path: string) => void;
   onAdd: (files: Dropped) => void;
   notify: Notify;
+  fillButton: JSX.Element;
 }
 
 async function downloadFrom({ contents }: Project, fileOrFolder: string): Promise<void> {
@@ -106,7 +107,7 @@ function Removed({ project }: Pick<Props, "project">): JSX.Element | null {
   );
 }
 
-export function FilesPane({ project, outline, current, onOpen, onAdd, notify }: Props): JSX.Element {
+export function FilesPane({ project, outline, current, onOpen, onAdd, notify, fillButton }: Props): JSX.Element {
   const [isNaming, setNaming] = useState(false);
   const { workspace, data } = project.contents;
   const texts = textsOf(workspace);
@@ -142,6 +143,8 @@ export function FilesPane({ project, outline, current, onOpen, onAdd, notify }: 
     <section class="files-pane" aria-label="Files">
       <div class="bar">
         <h2>Files</h2>
+        <span class="end" />
+        {fillButton}
       </div>
       <div class="scroll">
         <FileTree leaves={[...scripts, ...given.map(leafOf)]} actions={actions} />

@@ -6,6 +6,7 @@ import { bytes } from "../format.js";
 import { NameField } from "../name-field.js";
 
 const LISTED_AT_ONCE = 100;
+const OPEN_AT_FIRST = { files: 12, depth: 8 };
 
 export interface Leaf {
   path: string;
@@ -84,7 +85,9 @@ function Entry({ path, label, actions }: { path: string; label: JSX.Element; act
 
 function Folder({ leaves, actions, folder = "" }: Props): JSX.Element {
   const [isChosenOpen, setOpen] = useState<boolean>();
-  const isOpen = isChosenOpen ?? (leaves.length <= 12 || actions.current.some((path) => path?.startsWith(folder)));
+  const isWorthShowing =
+    leaves.length <= OPEN_AT_FIRST.files || actions.current.some((path) => path?.startsWith(folder));
+  const isOpen = isChosenOpen ?? (isWorthShowing && folder.split("/").length <= OPEN_AT_FIRST.depth);
   const label = (
     <button type="button" class="entry folder" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
       <span>{folder.split("/").at(-2)}/</span>

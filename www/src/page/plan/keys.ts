@@ -1,4 +1,4 @@
-// Names for operators, blocks and steps in links and drafts. They go by source positions, since ids change
+// Names for operators, blocks and steps in links and projects. They go by source positions, since ids change
 // whenever the optimizer does.
 
 import type { Place, PlanBlock, PlanNode, Step } from "../../engine/hopscotch.js";

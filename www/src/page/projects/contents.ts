@@ -164,7 +164,10 @@ export function commonEnds(a: string, b: string): { start: number; end: number }
 }
 
 export function withEdited(contents: Contents, path: string, text: string): Contents {
-  return withTexts(contents, { ...textsOf(contents.workspace), [path]: text });
+  const { workspace } = contents;
+  // The other files keep their object, so the views need not be drawn again at each key.
+  const changes = path === workspace.main ? { script: text } : { files: { ...workspace.files, [path]: text } };
+  return { ...contents, workspace: { ...workspace, ...changes, profile: undefined } };
 }
 
 /** The editor's undo ends with the tab. So where one edit takes away most of a file, its earlier text is kept. */

@@ -26,9 +26,12 @@ const MAX_NAMED_FILES = 5;
 
 const news = new BroadcastChannel("hopscotch.projects");
 const following = new Set<Project>();
-news.onmessage = ({ data: id }) => {
-  for (const project of following) if (project.id === id) project.catchUp();
-};
+news.onmessage = ({ data: id }) => tellFollowers(id);
+let hasAskedToPersist = false;
+
+function tellFollowers(id: string, except?: Project): void {
+  for (const project of following) if (project.id === id && project !== except) project.catchUp();
+}
 
 const filesIn = ({ data, removed }: Contents): DataFile[] => [...Object.values(data), ...removed];
 
@@ -192,7 +195,8 @@ export class Project {
 
   /** It resolves once all changes so far are saved, or have failed to be. */
   save(): Promise<void> {
-    if (this.id === undefined) navigator.storage?.persist?.();
+    if (!hasAskedToPersist) navigator.storage?.persist?.();
+    hasAskedToPersist = true;
     this.id ??= newId();
     this.#hasChanged = true;
     this.#saving ??= this.#saveUntilSettled();
@@ -231,6 +235,8 @@ export class Project {
     this.#revision = revision;
     withdrawFromRecovery(this.writer);
     news.postMessage(record.id);
+    // A stopped run saves what it wrote after its project was left, and this tab may have opened that again.
+    tellFollowers(record.id, this);
   }
 
   #becomeACopy(): void {
