@@ -50,8 +50,8 @@ test("typed sizes give a plan and a forecast for a billion rows, which a link ke
 });
 
 test("the export holds the script without tasks, its data and the command", async ({ page }) => {
-  await addFile(page, "X.csv", "1,2\n3,4\n");
   await addFile(page, "private.mm", "not read");
+  await addFile(page, "X.csv", "1,2\n3,4\n");
   await expect(page.getByLabel("X.csv: rows")).toHaveAttribute("placeholder", "2");
   const files = unzipSync(await downloaded(page, button(page, "Export for Spark")));
   expect(Object.keys(files).sort()).toEqual(["X.csv", "X.csv.mtd", "main.dml", "submit.sh"]);

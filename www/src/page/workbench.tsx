@@ -220,12 +220,12 @@ export function Workbench({ opened, open, engine, starting, notice, notify, onPr
       <main>
         <Split
           label="Beside the files"
-          initial={15}
+          initial={14}
           first={files}
           second={
             <Split
               label="Beside the views"
-              initial={55}
+              initial={50}
               first={<Split label="Above the output" isStacked initial={70} first={code} second={output} />}
               second={views}
             />

@@ -29,6 +29,8 @@ function DialectForm({
   shown: { sep = ",", dec = ".", skip = 0, header = false, naStrings = [] },
   correct,
 }: FormProps): JSX.Element {
+  // As typed, since an answer of the engine must not rewrite a field that is being filled in.
+  const [typed, setTyped] = useState<{ skip?: string; marks?: string }>({});
   const chooseSeparator = (menu: HTMLSelectElement): void => {
     const chosen = menu.value || prompt("What stands between two fields?");
     menu.value = sep;
@@ -39,6 +41,14 @@ function DialectForm({
       .split(",")
       .map((mark) => mark.trim())
       .filter(Boolean);
+  function typeSkip(text: string): void {
+    setTyped({ ...typed, skip: text });
+    correct({ skip: Number(text) });
+  }
+  function typeMarks(text: string): void {
+    setTyped({ ...typed, marks: text });
+    correct({ naStrings: marksIn(text) });
+  }
   return (
     <div class="bar dialect">
       <label>
@@ -63,8 +73,8 @@ function DialectForm({
         <input
           type="number"
           min={0}
-          value={skip}
-          onChange={(event) => correct({ skip: Number(event.currentTarget.value) })}
+          value={typed.skip ?? skip}
+          onInput={(event) => typeSkip(event.currentTarget.value)}
         />
       </label>
       <label>
@@ -74,8 +84,8 @@ function DialectForm({
         Missing
         <input
           placeholder="NA, -"
-          value={naStrings.join(", ")}
-          onChange={(event) => correct({ naStrings: marksIn(event.currentTarget.value) })}
+          value={typed.marks ?? naStrings.join(", ")}
+          onInput={(event) => typeMarks(event.currentTarget.value)}
         />
       </label>
     </div>
