@@ -39,12 +39,18 @@ test("the largest matrix finds room after a run that filled the memory", async (
   await page.goto(`${site.url}blank.html`);
   const outputs = await page.evaluate(async () => {
     const engine = await (await import("/hopscotch.js")).createEngine();
-    const three = "L = list()\nfor (i in 1:3) L = append(L, matrix(i, 1.125e8, 1))\nprint(length(L))";
+    // Some of the small blocks between the matrices outlive the run.
+    const three = `L = list()
+      for (i in 1:3) {
+        L = append(L, matrix(i, 1.125e8, 1))
+        for (j in 1:20000) L = append(L, "a" + j)
+      }
+      print(length(L))`;
     const one = "L = list()\nfor (i in 1:1) L = append(L, matrix(i, 2.375e8, 1))\nprint(length(L))";
     return [await engine.run(three), await engine.run(one)].map(({ stdout, diagnostics }) => [stdout, diagnostics]);
   });
   expect(outputs).toEqual([
-    ["3\n", []],
+    ["60003\n", []],
     ["1\n", []],
   ]);
 });
