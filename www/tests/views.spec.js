@@ -164,6 +164,8 @@ test("variables: a long table, charts, and a download that a spreadsheet cannot 
   }
   await page.getByRole("button", { name: /^F frame/ }).click();
   expect(String(await downloaded(page, button(page, "Download")))).toContain(`"'=1+1"`);
+  await write(page, "n = 8");
+  await expect(page.getByRole("region", { name: "View" })).toContainText("From a run before the last change");
 });
 
 test("a dropped table gets a preview, and a line that reads it", async ({ page }) => {

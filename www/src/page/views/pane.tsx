@@ -10,7 +10,8 @@ interface Props {
   id: string;
   /** `undefined` while there is no plan. It is a new object only when something in it has changed. */
   viewProps?: ViewProps;
-  isStale: boolean;
+  /** For the view with this id: what it shows, if that is from an earlier text. */
+  staleness: (id: string) => string | undefined;
   placeholder: JSX.Element;
   viewRef?: Ref<HTMLDivElement>;
   choose: (id: string) => void;
@@ -22,7 +23,7 @@ export function ViewPane({
   label,
   id,
   viewProps,
-  isStale,
+  staleness,
   placeholder,
   viewRef,
   choose,
@@ -65,7 +66,7 @@ export function ViewPane({
           ))}
         </div>
       )}
-      {isStale && content && <p class="bar remark">From the last version that compiled</p>}
+      {content && staleness(shown.id) && <p class="bar remark">{staleness(shown.id)}</p>}
       <div class="view" ref={viewRef}>
         {content ?? placeholder}
       </div>

@@ -63,7 +63,11 @@ export function ViewPanes({
       )}
     </p>
   );
-  const common = { viewProps, isStale, placeholder };
+  function staleness(id: string): string | undefined {
+    if (id !== "variables") return isStale ? "From the last version that compiled" : undefined;
+    return variables?.length && run?.inputs !== session.inputs ? "From a run before the last change" : undefined;
+  }
+  const common = { viewProps, staleness, placeholder };
   const besideButton = (title: string, beside?: string): JSX.Element => (
     <button type="button" class="quiet beside" onClick={() => project.changeView({ beside })}>
       {title}
