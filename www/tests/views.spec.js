@@ -86,6 +86,8 @@ test("the plan: search, both links with the source through inlining, and instruc
 
 test("a fused operator lights up from each line that it took in", async ({ page }) => {
   await write(page, "X = rand(rows=90, cols=80)\nY = sqrt(X)\nprint(max(abs(Y - X)))");
+  // The example's plan, which shows until then, has a fused operator too.
+  await expect(page.locator(".plan")).toContainText("90×80");
   await page.getByRole("button", { name: /^fused/ }).click();
   await expect(page.locator(".details")).toContainText(/line 3.*line 2/);
   await word(page, "sqrt").click();
